@@ -1,0 +1,1 @@
+"""World-grounded multi-object tracking for ROS 2."""

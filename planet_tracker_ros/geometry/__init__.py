@@ -1,0 +1,1 @@
+"""Cameras, poses, point maps and motion. No ROS and no I/O."""

@@ -1,0 +1,44 @@
+"""Rigid transforms, in float64 so that far-away origins lose nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from planet_tracker_ros.errors import TrackerError
+
+# tf2's tolerance on a quaternion's squared length.
+QUATERNION_TOLERANCE = 0.01
+
+
+@dataclass(frozen=True)
+class Pose:
+    """Takes points from a child frame to its parent."""
+
+    rotation: np.ndarray = field(default_factory=lambda: np.eye(3))
+    translation: np.ndarray = field(default_factory=lambda: np.zeros(3))
+
+    @staticmethod
+    def from_values(values: Sequence[float]) -> Pose:
+        """Build a pose from x, y, z, qx, qy, qz, qw."""
+        check_pose_values(values)
+        return Pose(Rotation.from_quat(values[3:]).as_matrix(), np.array(values[:3], dtype=float))
+
+    def apply(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.rotation.T + self.translation
+
+    def inverse(self) -> Pose:
+        return Pose(self.rotation.T, -self.translation @ self.rotation)
+
+    def __matmul__(self, other: Pose) -> Pose:
+        return Pose(self.rotation @ other.rotation, self.apply(other.translation))
+
+
+def check_pose_values(values: Sequence[float]) -> None:
+    if not np.isfinite(values).all():
+        raise TrackerError(f"the pose {list(values)} is not finite")
+    if abs(sum(value * value for value in values[3:]) - 1) > QUATERNION_TOLERANCE:
+        raise TrackerError(f"the quaternion {list(values[3:])} does not have length 1")

@@ -1,0 +1,1 @@
+"""One file for each concept of the DecoderTracker and Planet papers."""

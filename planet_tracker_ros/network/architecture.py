@@ -1,0 +1,20 @@
+"""The sizes that a checkpoint fixes."""
+
+from dataclasses import dataclass
+
+# An object's box is read as GRID x GRID cells.
+GRID = 7
+CELLS = GRID * GRID
+
+
+@dataclass(frozen=True)
+class Architecture:
+    width: int = 16  # FENet's first stage; the others are multiples of it
+    feature_channels: int = 64
+    match_channels: int = 24
+    appearance_channels: int = 48
+    query_size: int = 128
+    embedding_size: int = 64
+    heads: int = 4
+    reaches: tuple[int, ...] = (5, 2)  # for each decoder layer, how many cells it searches
+    image_area: int = 512 * 384  # pixels that an image is resized to

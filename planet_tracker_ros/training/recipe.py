@@ -1,0 +1,17 @@
+"""A training run's settings."""
+
+from dataclasses import dataclass, field
+
+from planet_tracker_ros.network.architecture import Architecture
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: Architecture = field(default_factory=Architecture)
+    image_size: tuple[int, int] = (384, 288)
+    objects: int = 14
+    clip_length: int = 7
+    batch_size: int = 16
+    learning_rate: float = 2e-3
+    teacher: str = "facebook/dinov2-small"
+    seed: int = 0

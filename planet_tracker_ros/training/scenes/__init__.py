@@ -1,0 +1,1 @@
+"""The scene generator: cut-outs that move in 3D, along recorded paths, or over a still."""

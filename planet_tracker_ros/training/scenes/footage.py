@@ -1,0 +1,108 @@
+"""A random scene as its sensors record it, with the truth beside it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.training.scenes.detector import Detections, SimulatedDetector
+from planet_tracker_ros.training.scenes.flat import StillScene, Trajectories, TrajectoryScene
+from planet_tracker_ros.training.scenes.render import Picture, Renderer
+from planet_tracker_ros.training.scenes.sensors import DepthSensor, ImageSensor
+from planet_tracker_ros.training.scenes.shot import Scene, Shot
+from planet_tracker_ros.training.scenes.stills import Stills
+from planet_tracker_ros.training.scenes.world import WorldScene
+
+
+@dataclass
+class Material:
+    """What scenes are made of."""
+
+    stills: Stills
+    videos: list[Trajectories]
+
+    @staticmethod
+    def read(folders: Sequence[Path]) -> "Material":
+        """From one folder of COCO-format stills, and any folders of MOTChallenge-style labels."""
+        stills = [folder for folder in folders if (folder / "instances.json").is_file()]
+        if len(stills) != 1:
+            raise TrackerError(f"training needs one folder with instances.json, not {len(stills)}")
+        videos = []
+        for folder in folders:
+            found = sorted(folder.rglob("seqinfo.ini"))
+            if not found and folder not in stills:
+                raise TrackerError(f"{folder} holds neither instances.json nor a seqinfo.ini")
+            videos += [Trajectories.read(path.parent) for path in found]
+        return Material(Stills(stills[0]), videos)
+
+
+@dataclass
+class Take:
+    shot: Shot
+    picture: Picture
+    depth: np.ndarray | None
+    detections: Detections
+
+
+class Footage:
+    def __init__(
+        self,
+        material: Material,
+        rng: np.random.Generator,
+        size: tuple[int, int],
+        most: int,
+        duration: float,
+    ) -> None:
+        self.rng, kind = rng, rng.random()
+        self.scene: Scene
+        if kind < 0.15:
+            self.scene = StillScene(material.stills, rng, size, most)
+        elif kind < 0.3 and material.videos:
+            video = material.videos[rng.integers(len(material.videos))]
+            self.scene = TrajectoryScene(material.stills, rng, size, most, duration, video)
+        else:
+            self.scene = WorldScene(material.stills, rng, size, most, duration)
+        spatial = isinstance(self.scene, WorldScene)
+        self.geometry = (
+            str(rng.choice(["depth", "ground", "none"], p=[0.42, 0.28, 0.3])) if spatial else "none"
+        )
+        self.renderer = Renderer(self.scene, rng)
+        self.image_sensor, self.depth_sensor = ImageSensor(rng), DepthSensor(rng)
+        self.detector = SimulatedDetector(rng, self.scene.targets, size)
+
+    def take(self, time: float) -> Take:
+        shot = self.scene.shot(time)
+        picture = self.renderer.draw(shot, time)
+        picture.image = self.image_sensor.capture(picture.image, time)
+        depth = None
+        if self.geometry == "depth" and shot.space is not None:
+            depth = self.depth_sensor.capture(shot, shot.space, picture.owners)
+        return Take(shot, picture, depth, self.detector.detect(shot.boxes, picture, time))
+
+    def line_up(self, backdrop: np.ndarray) -> tuple[np.ndarray, Picture]:
+        """The same actors elsewhere, at other sizes and in other poses, and their boxes."""
+        rng, time = self.rng, self.rng.uniform(5, 50)
+        shot, count = self.scene.shot(time), len(self.scene.actors)
+        strides, facings = rng.uniform(0, 2 * np.pi, (2, count))
+        boxes, (height, width) = shot.boxes.copy(), backdrop.shape[:2]
+        for index, (actor, place) in enumerate(
+            zip(self.scene.actors, rng.permutation(count), strict=True)
+        ):
+            if actor is not None:
+                aspect = actor.aspect(strides[index], facings[index]) * height / width
+                tall = min(rng.uniform(0.14, 0.5), 0.25 / aspect)
+                x = (place // 2 + rng.uniform(0.3, 0.7)) / ((count + 1) // 2)
+                boxes[index] = x, 0.25 + place % 2 / 2, tall * aspect, tall
+        if None not in self.scene.actors:
+            shot = replace(
+                shot,
+                background=backdrop,
+                depths=boxes[:, 2] + 10 * (np.arange(count) >= self.scene.targets),
+            )
+        picture = self.renderer.draw(
+            replace(shot, boxes=boxes, strides=strides, facings=facings), time
+        )
+        picture.image = self.image_sensor.capture(picture.image, time)
+        return boxes, picture
