@@ -1,4 +1,4 @@
-"""Writing files so that nobody ever reads half of one."""
+"""Where files are kept, and writing them so that nobody ever reads half of one."""
 
 import os
 import tempfile
@@ -19,3 +19,10 @@ def atomic_path(target: Path) -> Iterator[Path]:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "planet_tracker"
+
+
+def shipped_file(name: str) -> Path:
+    """A file from the top of the repository, which an installation keeps under share/."""
+    above = Path(__file__).resolve().parents
+    places = [above[1], *(folder / "share" / "planet_tracker_ros" for folder in above)]
+    return next((place / name for place in places if (place / name).exists()), above[1] / name)

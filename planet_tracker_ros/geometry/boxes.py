@@ -27,3 +27,17 @@ def pairwise_iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
     shared = sides.clip(min=0).prod(axis=-1)
     return shared / (area(first)[:, None] + area(second)[None] - shared + 1e-12)
+
+
+def complete_cut_boxes(boxes: np.ndarray, sizes: np.ndarray, margin: float = 0.01) -> np.ndarray:
+    """Give boxes that one edge of the image cuts off their known sizes [N, 2] back."""
+    low, high = np.split(to_corners(boxes).clip(0, 1), 2, axis=-1)
+    cut_low, cut_high = low < margin, high > 1 - margin
+    whole_low = np.where(cut_low & ~cut_high, np.minimum(low, high - sizes), low)
+    whole_high = np.where(cut_high & ~cut_low, np.maximum(high, low + sizes), high)
+    return from_corners(np.concatenate([whole_low, whole_high], axis=-1))
+
+
+def from_mot(rows: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """From MOTChallenge's left, top, width and height, whose pixels count from 1."""
+    return np.hstack([rows[:, :2] - 1 + rows[:, 2:] / 2, rows[:, 2:]]) / np.tile(size, 2)

@@ -33,6 +33,12 @@ class Pose:
     def inverse(self) -> Pose:
         return Pose(self.rotation.T, -self.translation @ self.rotation)
 
+    def towards(self, end: Pose, share: float) -> Pose:
+        """Interpolate: linearly in translation, and by slerp in rotation."""
+        turn = Rotation.from_matrix(self.rotation.T @ end.rotation).as_rotvec()
+        translation = self.translation + share * (end.translation - self.translation)
+        return Pose(self.rotation @ Rotation.from_rotvec(share * turn).as_matrix(), translation)
+
     def __matmul__(self, other: Pose) -> Pose:
         return Pose(self.rotation @ other.rotation, self.apply(other.translation))
 

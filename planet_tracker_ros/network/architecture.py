@@ -5,6 +5,8 @@ from dataclasses import dataclass
 # An object's box is read as GRID x GRID cells.
 GRID = 7
 CELLS = GRID * GRID
+# How many numbers sum up an identity's past.
+HISTORY = 6
 
 
 @dataclass(frozen=True)
@@ -16,5 +18,6 @@ class Architecture:
     query_size: int = 128
     embedding_size: int = 64
     heads: int = 4
+    pair_size: int = 32  # the ID decoder's state for one sighting and one identity
     reaches: tuple[int, ...] = (5, 2)  # for each decoder layer, how many cells it searches
     image_area: int = 512 * 384  # pixels that an image is resized to

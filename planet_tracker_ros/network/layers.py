@@ -1,7 +1,12 @@
 """Small building blocks."""
 
+from typing import TypeVar
+
 import torch
 from torch import Tensor, nn
+
+FILLER = 0.5  # what empty rows hold: as a box, it is finite under every operation
+Record = TypeVar("Record", bound=tuple)
 
 
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
@@ -25,6 +30,9 @@ def unit_length(vectors: Tensor) -> Tensor:
     return vectors * torch.rsqrt((vectors * vectors).sum(-1, keepdim=True) + 1e-6)
 
 
-def keep_active(values: Tensor, active: Tensor, fill: float = 0.0) -> Tensor:
-    """Overwrite the rows of `values` [B, N, ...] that are not `active` [B, N], NaN included."""
-    return torch.where(active.reshape(*active.shape, *[1] * (values.ndim - 2)), values, fill)
+def scrub(record: Record) -> Record:
+    """Overwrite the rows of a record that its first field marks as empty, NaN included."""
+    active, *parts = record
+    masks = (active.reshape(*active.shape, *[1] * (part.ndim - 2)) for part in parts)
+    clean = (torch.where(mask, part, FILLER) for mask, part in zip(masks, parts, strict=True))
+    return type(record)(active, *clean)

@@ -1,7 +1,5 @@
 """The whole network, as the steps of one frame: encode, decode, identify and seed."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 
@@ -11,44 +9,13 @@ from planet_tracker_ros.network.box_ops import clip_to_image
 from planet_tracker_ros.network.decoder import Decoder
 from planet_tracker_ros.network.features import Features
 from planet_tracker_ros.network.fenet import FENet
-from planet_tracker_ros.network.layers import keep_active, mlp, residual_head, unit_length
+from planet_tracker_ros.network.id_decoder import IdentityDecoder
+from planet_tracker_ros.network.layers import mlp, residual_head, scrub, unit_length
 from planet_tracker_ros.network.lifting import FeatureLifting
 from planet_tracker_ros.network.localization import AnchoredLocalization
+from planet_tracker_ros.network.records import Decoded, DetectQueries, TrackQueries
 from planet_tracker_ros.network.sampling import cell_offsets, sample, sample_pyramid, stack_pyramid
 from planet_tracker_ros.network.tan import TrackAssociationNetwork
-
-FILLER = 0.5  # what empty rows hold: as a box, it is finite under every operation
-
-
-class TrackQueries(NamedTuple):
-    """The slots of the query memory, each [B, slots, ...]."""
-
-    active: Tensor
-    boxes: Tensor  # where each object is expected
-    spreads: Tensor  # that guess's deviation, in box sizes
-    states: Tensor  # the decoder's last output
-    queries: Tensor  # TAN's last output; zero after seeding
-    templates: Tensor  # match features from when the slot was seeded
-    embeddings: Tensor  # the identity embedding from then
-
-
-class DetectQueries(NamedTuple):
-    """The detector's proposals, each [B, proposals, ...]."""
-
-    active: Tensor
-    boxes: Tensor
-    logits: Tensor  # calibrated: 0 is as likely right as wrong
-
-
-class Decoded(NamedTuple):
-    """A row for each slot, then a row for each proposal. `queries` has only the slots."""
-
-    boxes: Tensor  # [B, Q, layers, 4]; the last layer's are the answer
-    logits: Tensor  # a slot's visibility, or a proposal's confidence
-    centres: Tensor  # see AnchoredLocalization
-    embeddings: Tensor
-    states: Tensor
-    queries: Tensor
 
 
 class TrackerNetwork(nn.Module):
@@ -70,6 +37,7 @@ class TrackerNetwork(nn.Module):
         self.localization = AnchoredLocalization(architecture)
         self.visibility = mlp(size + CELLS + 1, size, 1)
         self.confidence = residual_head(size, size, 1)
+        self.identify = IdentityDecoder(architecture)
 
     def encode(self, image: Tensor, geometry: Tensor) -> tuple[Tensor, ...]:
         """An RGB image [B, H, W, 3] and its described point map to the maps of `Features`."""
@@ -89,12 +57,12 @@ class TrackerNetwork(nn.Module):
     ) -> Decoded:
         """Follow the slots' objects and, on a frame with proposals, examine those too."""
         active, slots = tracks.active, tracks.active.shape[1]
-        tracks = TrackQueries(active, *(keep_active(part, active, FILLER) for part in tracks[1:]))
+        tracks = scrub(tracks)
         track_queries = self.tan(tracks.states, tracks.queries, active)
         queries = track_queries + self.spread_embedding(tracks.spreads[..., None].log())
         boxes = tracks.boxes
         if proposals is not None:
-            seeds, scores = (keep_active(part, proposals.active, FILLER) for part in proposals[1:])
+            _, seeds, scores = scrub(proposals)
             content = sample(features.middle, seeds[:, :, None, :2])[:, :, 0]
             detect_queries = self.detect_query(torch.cat([content, scores[..., None]], dim=-1))
             queries, boxes = torch.cat([queries, detect_queries], 1), torch.cat([boxes, seeds], 1)

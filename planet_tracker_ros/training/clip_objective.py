@@ -7,7 +7,8 @@ from planet_tracker_ros.network.architecture import CELLS
 from planet_tracker_ros.network.box_ops import clip_to_image, shift_boxes
 from planet_tracker_ros.network.features import Features
 from planet_tracker_ros.network.lifting import describe_points
-from planet_tracker_ros.network.model import Decoded, DetectQueries, TrackerNetwork, TrackQueries
+from planet_tracker_ros.network.model import TrackerNetwork
+from planet_tracker_ros.network.records import Decoded, DetectQueries, TrackQueries
 from planet_tracker_ros.training.clips import Clip
 from planet_tracker_ros.training.losses import WEIGHTS, Rollout, clip_losses
 

@@ -7,7 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from planet_tracker_ros.network.box_ops import clip_to_image, iou, to_corners
-from planet_tracker_ros.network.model import Decoded
+from planet_tracker_ros.network.records import Decoded
 from planet_tracker_ros.training.clips import Clip
 
 WEIGHTS = {
@@ -50,25 +50,25 @@ def clip_losses(rollout: Rollout, line_up: Tensor, clip: Clip) -> dict[str, Tens
     on_object = torch.cat([rollout.active * (track_fit > 0.5), found * (detect_fit > 0.4)], 2)
     on_object = on_object * _ramp(seen, 0.15, 0.5).repeat(1, 1, 2)
     return {
-        "track_box": _mean(_box_error(tracks, truth), followed),
-        "detect_box": _mean(_box_error(detections, truth), found),
-        "visibility": _mean(surprise[:, :, :count], rollout.active),
-        "confidence": _mean(surprise[:, :, count:], clip.proposed),
+        "track_box": weighted_mean(box_error(tracks, truth), followed),
+        "detect_box": weighted_mean(box_error(detections, truth), found),
+        "visibility": weighted_mean(surprise[:, :, :count], rollout.active),
+        "confidence": weighted_mean(surprise[:, :, count:], clip.proposed),
         **_centre_loss(decoded.centres[:, :, : 2 * count], on_object, clip),
         "identity": _identity_loss(decoded.embeddings[:, :, : 2 * count], line_up, on_object, clip),
-        "track_iou": _mean(track_fit, followed),
-        "detect_gain": _mean(detect_fit - _fit(clip.proposals[:, :, :count], truth), found),
+        "track_iou": weighted_mean(track_fit, followed),
+        "detect_gain": weighted_mean(detect_fit - _fit(clip.proposals[:, :, :count], truth), found),
     }
 
 
-def _box_error(layers: Tensor, truth: Tensor) -> Tensor:
+def box_error(layers: Tensor, truth: Tensor) -> Tensor:
     """L1 on the edges, in box sizes, plus 1 - IoU, averaged over the decoder's layers."""
     truth = truth[..., None, :]
     in_view = clip_to_image(truth)
     edges, target = to_corners(layers), to_corners(in_view)
     # Where the object leaves the image, any edge outside the image is right.
     edges = torch.where((target <= 1e-4) | (target >= 1 - 1e-4), edges.clamp(0, 1), edges)
-    size = torch.maximum(in_view[..., 2:], truth[..., 2:] / 2).repeat(1, 1, 1, 1, 2)
+    size = torch.maximum(in_view[..., 2:], truth[..., 2:] / 2).tile(2)
     return (((edges - target) / size).abs().mean(-1) + 0.5 * (1 - _fit(layers, truth))).mean(-1)
 
 
@@ -80,7 +80,10 @@ def _centre_loss(centres: Tensor, weights: Tensor, clip: Clip) -> dict[str, Tens
     error, deviation = (centres[..., 2] - truth[..., 2]).abs(), centres[..., 3].clamp(min=0) + 0.02
     sideways = ((centres[..., :2] - truth[..., :2]) / size).abs().sum(-1)
     loss = (1 + error / deviation).log() * 2 + deviation.log() + 5 * sideways
-    return {"centre": _mean(loss, weights), "range_within_20cm": _mean(error < 0.2, weights)}
+    return {
+        "centre": weighted_mean(loss, weights),
+        "range_within_20cm": weighted_mean(error < 0.2, weights),
+    }
 
 
 def _identity_loss(embeddings: Tensor, line_up: Tensor, weights: Tensor, clip: Clip) -> Tensor:
@@ -108,7 +111,7 @@ def _identity_loss(embeddings: Tensor, line_up: Tensor, weights: Tensor, clip: C
 def _contrast(similarity: Tensor, same: Tensor, usable: Tensor, weights: Tensor) -> Tensor:
     logits = torch.where(usable, similarity / TEMPERATURE, -100.0)
     loss = logits.logsumexp(-1) - torch.where(same, logits, -100.0).logsumexp(-1)
-    return _mean(loss, weights * (same & usable).any(-1))
+    return weighted_mean(loss, weights * (same & usable).any(-1))
 
 
 def _fit(boxes: Tensor, truth: Tensor) -> Tensor:
@@ -119,5 +122,5 @@ def _ramp(values: Tensor, low: float, high: float) -> Tensor:
     return ((values - low) / (high - low)).clamp(0, 1)
 
 
-def _mean(values: Tensor, weights: Tensor) -> Tensor:
+def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
     return (values * weights).sum() / weights.sum().clamp(min=1)

@@ -14,4 +14,11 @@ class Recipe:
     batch_size: int = 16
     learning_rate: float = 2e-3
     teacher: str = "facebook/dinov2-small"
+    rehearsal_runtime: str = "openvino"
     seed: int = 0
+
+
+RECIPES = {
+    "gpu": Recipe(),
+    "cpu": Recipe(batch_size=2, learning_rate=1.5e-3),
+}

@@ -1,6 +1,5 @@
 """Scenes without geometry: a still under a moving window, with actors pasted over it."""
 
-import configparser
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import cv2
 import numpy as np
 
 from planet_tracker_ros.geometry.boxes import from_corners
+from planet_tracker_ros.text_files import read_sequence_number, read_table
 from planet_tracker_ros.training.scenes.actors import Actor, random_cast
 from planet_tracker_ros.training.scenes.randomness import Sway, log_uniform
 from planet_tracker_ros.training.scenes.shot import OUT_OF_SIGHT, Shot
@@ -23,15 +23,16 @@ class Trajectories:
 
     @staticmethod
     def read(folder: Path) -> "Trajectories":
-        info = configparser.ConfigParser()
-        info.read_string((folder / "seqinfo.ini").read_text("utf-8-sig"))
-        rows = np.loadtxt(folder / "gt" / "gt.txt", delimiter=",", encoding="utf-8-sig", ndmin=2)
+        rows = read_table(
+            folder / "gt" / "gt.txt", ("frame", "id", "left", "top", "width", "height")
+        )
+        height, rate = (
+            read_sequence_number(folder / "seqinfo.ini", n) for n in ("imHeight", "frameRate")
+        )
         _, objects = np.unique(rows[:, 1], return_inverse=True)
         boxes = np.full((int(rows[:, 0].max()), objects.max() + 1, 4), np.nan)
         boxes[rows[:, 0].astype(int) - 1, objects] = _centred(rows[:, 2:6])
-        return Trajectories(
-            boxes / info.getfloat("Sequence", "imHeight"), info.getfloat("Sequence", "frameRate")
-        )
+        return Trajectories(boxes / height, rate)
 
 
 class Window:

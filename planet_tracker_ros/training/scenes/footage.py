@@ -25,17 +25,22 @@ class Material:
 
     @staticmethod
     def read(folders: Sequence[Path]) -> "Material":
-        """From one folder of COCO-format stills, and any folders of MOTChallenge-style labels."""
+        stills, videos = Material.locate(folders)
+        return Material(Stills(stills), [Trajectories.read(video) for video in videos])
+
+    @staticmethod
+    def locate(folders: Sequence[Path]) -> tuple[Path, list[Path]]:
+        """One folder of COCO-format stills, and any sequences with MOTChallenge-style labels."""
         stills = [folder for folder in folders if (folder / "instances.json").is_file()]
-        if len(stills) != 1:
-            raise TrackerError(f"training needs one folder with instances.json, not {len(stills)}")
         videos = []
         for folder in folders:
             found = sorted(folder.rglob("seqinfo.ini"))
             if not found and folder not in stills:
                 raise TrackerError(f"{folder} holds neither instances.json nor a seqinfo.ini")
-            videos += [Trajectories.read(path.parent) for path in found]
-        return Material(Stills(stills[0]), videos)
+            videos += [path.parent for path in found]
+        if len(stills) != 1:
+            raise TrackerError(f"training needs one folder with instances.json, not {len(stills)}")
+        return stills[0], videos
 
 
 @dataclass

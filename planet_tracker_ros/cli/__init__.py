@@ -1,0 +1,1 @@
+"""The planet-tracker command."""

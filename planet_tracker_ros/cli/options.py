@@ -1,0 +1,63 @@
+"""The options that name an input and its settings."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.settings import Settings
+
+if TYPE_CHECKING:
+    from planet_tracker_ros.replay.recording import Recording
+
+
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError(f"must be above 0, not {text}")
+    return float(text)
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--params", type=Path, metavar="FILE", help="settings as YAML, flat or for ROS")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="one setting; repeatable")
+    add("--fps", type=positive, metavar="N", help="the true rate of a video or of images")
+    add("--camera", type=Path, metavar="FILE.yaml", help="their calibration, as ROS writes it")
+    add(
+        "--pose",
+        type=float,
+        nargs=7,
+        metavar=("X", "Y", "Z", "QX", "QY", "QZ", "QW"),
+        help="their camera's optical frame in the world",
+    )
+    for role in ("image", "depth"):
+        add(f"--{role}-topic", default="", metavar="TOPIC", help="if a bag has several")
+
+
+def settings_from(options: argparse.Namespace) -> Settings:
+    from planet_tracker_ros.parameter_file import read_settings
+
+    values = {}
+    for assignment in options.set:
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise TrackerError(f"--set takes NAME=VALUE, not {assignment!r}")
+        values[name.strip()] = value
+    return (read_settings(options.params) if options.params else Settings()).changed(values)
+
+
+def recording_from(options: argparse.Namespace, settings: Settings) -> Recording:
+    from planet_tracker_ros.geometry.pose import Pose
+    from planet_tracker_ros.replay.camera_file import read_camera
+    from planet_tracker_ros.replay.footage import Rig
+    from planet_tracker_ros.replay.inputs import open_recording
+    from planet_tracker_ros.replay.topics import Topics
+
+    camera = read_camera(options.camera) if options.camera else None
+    rig = Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None)
+    return open_recording(
+        options.input, settings, rig, Topics(options.image_topic, options.depth_topic)
+    )

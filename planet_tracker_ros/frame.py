@@ -1,0 +1,34 @@
+"""One moment of input, as plain data."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.geometry.camera import Camera
+from planet_tracker_ros.geometry.pose import Pose
+
+
+@dataclass(frozen=True)
+class Frame:
+    image: np.ndarray  # [height, width, 3], RGB, uint8
+    time: float  # seconds
+    number: int = 1  # its place in the input, from 1, by which a det.txt is indexed
+    camera: Camera | None = None
+    depth: np.ndarray | None = None  # metres along the optical axis, aligned, of any size
+    pose: Pose | None = None  # of the optical frame, in the continuous frame
+    world_from_odom: Pose = field(default_factory=Pose)  # takes that frame to the output's
+
+    def __post_init__(self) -> None:
+        image = self.image
+        if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
+            raise TrackerError(
+                f"an image must be uint8 of shape (height, width, 3), not {image.dtype} {image.shape}"
+            )
+        if not np.isfinite(self.time):
+            raise TrackerError(f"a frame's time must be finite, not {self.time}")
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.image.shape[1], self.image.shape[0]

@@ -1,0 +1,84 @@
+"""Objects' centres: measured in the camera's frame, and filtered in the world's, in float64."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from planet_tracker_ros.geometry.camera import Camera
+from planet_tracker_ros.geometry.kalman import Filters
+from planet_tracker_ros.geometry.pose import Pose
+
+FADING = np.array([12.0, 12.0, 12.0])  # seconds
+JITTER, AGILITY, FIRST_SPEED = 0.05, 0.5, 2.0  # metres and metres per second
+GATE = 3.5
+SIDEWAYS_NOISE = 0.06  # in object sizes
+VAGUEST_RANGE = 0.5  # a range whose deviation is a larger share of it is no measurement
+
+
+class Points(NamedTuple):
+    """Centres in the optical frame. Rows without one are zero."""
+
+    centres: np.ndarray  # [N, 3]
+    deviations: np.ndarray  # of the range
+    sizes: np.ndarray  # [N, 2]: width and height in metres
+
+    @staticmethod
+    def lift(centres: np.ndarray, boxes: np.ndarray, camera: Camera, max_range: float) -> "Points":
+        """From anchored localization's image points, ranges and deviations."""
+        ranges, deviations = centres[:, 2], centres[:, 3]
+        valid = (ranges > 0) & (ranges <= max_range) & (deviations < VAGUEST_RANGE * ranges)
+        points = np.zeros((len(centres), 3))
+        rays = camera.rays(centres[valid, :2].astype(float))
+        points[valid] = rays * (ranges[valid] / np.linalg.norm(rays, axis=1))[:, None]
+        sizes = boxes[:, 2:] / camera.focal * points[:, 2:]
+        return Points(points, np.where(valid, deviations + 0.01, 0), sizes)
+
+    def take(self, rows: np.ndarray | slice) -> "Points":
+        return Points(*(part[rows] for part in self))
+
+    def covariances(self) -> np.ndarray:
+        rays = self.centres / np.linalg.norm(self.centres, axis=1, keepdims=True).clip(min=1e-9)
+        along = rays[:, None] * rays[..., None]
+        sideways = SIDEWAYS_NOISE * self.sizes.mean(1) + 0.01
+        across = (np.eye(3) - along) * sideways[:, None, None] ** 2
+        return across + along * (self.deviations**2 + sideways**2)[:, None, None]
+
+
+class Positions:
+    def __init__(self, count: int) -> None:
+        self.filters = Filters(count, FADING)
+        self.placed = np.zeros(count, bool)
+        self.sizes = np.zeros((count, 2))
+
+    def predict(self, seconds: float) -> None:
+        rows = np.flatnonzero(self.placed)
+        ones = np.ones((len(rows), 3))
+        self.filters.predict(rows, seconds, JITTER * ones, AGILITY * ones)
+
+    def correct(self, rows: np.ndarray, points: Points, pose: Pose) -> None:
+        rows, points = rows[points.deviations > 0], points.take(points.deviations > 0)
+        centres = pose.apply(points.centres)
+        noise = pose.rotation @ points.covariances() @ pose.rotation.T
+        old, new = self.placed[rows], ~self.placed[rows]
+        self.filters.correct(rows[old], centres[old], noise[old], GATE)
+        self.filters.start(
+            rows[new], centres[new], noise[new], np.full((new.sum(), 3), FIRST_SPEED)
+        )
+        self.sizes[rows] += np.where(old, 0.2, 1)[:, None] * (points.sizes - self.sizes[rows])
+        self.placed[rows] = True
+
+    def ranges(self, pose: Pose) -> np.ndarray:
+        """From the camera; infinite where unknown."""
+        ranges = np.linalg.norm(self.filters.values - pose.translation, axis=1)
+        return np.where(self.placed, ranges.clip(min=0.1), np.inf)
+
+    def seen_from(self, pose: Pose | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Centres and drifts in the optical frame, and deviations; all zero where unknown."""
+        known = self.placed & (pose is not None)
+        pose = pose or Pose()
+        centres = (self.filters.values - pose.translation) @ pose.rotation
+        drifts, deviations = (
+            self.filters.drifts @ pose.rotation,
+            self.filters.variances.mean(1) ** 0.5,
+        )
+        return centres * known[:, None], drifts * known[:, None], deviations * known

@@ -1,0 +1,75 @@
+"""What goes into and comes out of the network. Each field starts with a batch axis in PyTorch."""
+
+from typing import Any, NamedTuple
+
+# A tensor inside the network, a NumPy array outside it. Running an export needs no PyTorch.
+Array = Any
+
+
+class TrackQueries(NamedTuple):
+    """A row for each slot of the query memory."""
+
+    active: Array
+    boxes: Array  # where each object is expected
+    spreads: Array  # that guess's deviation, in box sizes
+    states: Array  # the decoder's last output
+    queries: Array  # TAN's last output; zero after seeding
+    templates: Array  # match features from when the slot was seeded
+    embeddings: Array  # the identity embedding from then
+
+
+class DetectQueries(NamedTuple):
+    """A row for each of the detector's proposals."""
+
+    active: Array
+    boxes: Array
+    logits: Array  # calibrated: 0 is as likely right as wrong
+
+
+class Decoded(NamedTuple):
+    """A row for each slot, then a row for each proposal. `queries` has only the slots."""
+
+    boxes: Array  # [Q, layers, 4]; the last layer's are the answer
+    logits: Array  # a slot's visibility, or a proposal's confidence
+    centres: Array  # see AnchoredLocalization
+    embeddings: Array
+    states: Array
+    queries: Array
+
+
+class Sightings(NamedTuple):
+    """The decoded detect queries, as the ID decoder sees them."""
+
+    active: Array
+    labels: Array
+    proposed: Array  # the detector's boxes
+    refined: Array  # the decoder's
+    logits: Array  # [P, 2]: the detector's and the decoder's
+    embeddings: Array
+    points: Array  # [P, 3], in the camera's frame
+    deviations: Array  # of the range, in metres; 0 without a point
+
+
+class Memories(NamedTuple):
+    """A row for each identity, live or lost."""
+
+    active: Array
+    labels: Array
+    embeddings: Array  # [I, M, E], from the dual-resolution memory
+    ages: Array  # [I, M] in seconds; negative where there is no entry
+    followed: Array  # its track query's box, or `expected` if it has no slot
+    visibility: Array  # that query's score, or 0
+    expected: Array  # the motion filter's box
+    drifts: Array  # [I, 2]: how far that box has coasted since the object was seen
+    spreads: Array
+    points: Array  # [I, 3]: the expected centre, in the camera's frame
+    point_drifts: Array
+    deviations: Array  # of that centre, in metres; 0 without one
+    history: Array  # [I, HISTORY]: see Identities.history
+
+
+class Verdict(NamedTuple):
+    """The ID decoder's answer for each sighting."""
+
+    logits: Array  # [P, I + 2]: each identity, then a new object, then a false box
+    boxes: Array  # [P, I, 4]: the box, if it is that identity

@@ -1,0 +1,1 @@
+"""Where detect queries come from."""

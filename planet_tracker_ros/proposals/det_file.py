@@ -1,0 +1,39 @@
+"""Proposals from a MOTChallenge det.txt."""
+
+from pathlib import Path
+
+import numpy as np
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.geometry.boxes import from_mot
+from planet_tracker_ros.proposals import source
+from planet_tracker_ros.settings import AUTOMATIC
+from planet_tracker_ros.text_files import read_table
+
+COLUMNS = ("frame", "id", "left", "top", "width", "height", "score")
+
+
+class DetectionFile:
+    class_names = ["object"]
+    default_period = 0.0
+
+    def __init__(self, path: Path, midpoint: float) -> None:
+        rows = read_table(path, COLUMNS)
+        frames, scores = rows[:, 0], rows[:, 6]
+        if ((frames < 1) | (frames % 1 != 0)).any():
+            raise TrackerError(f"{path}: frames must be whole numbers that count from 1")
+        if ((scores < 0) | (scores > 1)).any():
+            raise TrackerError(
+                f"{path}: scores must be from 0 to 1, not {scores.min():g} to {scores.max():g}"
+            )
+        if midpoint == AUTOMATIC:
+            saturated = (scores > 0.98).sum() > 0.1 * (scores > 0.5).sum()
+            midpoint = source.SATURATED_MIDPOINT if saturated else source.PLAIN_MIDPOINT
+        self.rows, self.midpoint = rows[np.argsort(frames, kind="stable")], midpoint
+        self.frames = self.rows[:, 0].copy()
+
+    def propose(self, frame: Frame) -> source.Proposals:
+        rows = self.rows[slice(*np.searchsorted(self.frames, [frame.number, frame.number + 1]))]
+        boxes = from_mot(rows[:, 2:6], frame.size)
+        return source.calibrated(boxes, rows[:, 6], np.zeros(len(rows), int), self.midpoint)

@@ -1,0 +1,1 @@
+"""Tracking recordings: bags, videos and folders of images."""

@@ -1,0 +1,32 @@
+"""Opens whatever a user names as input."""
+
+from pathlib import Path
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.replay.bag import Bag, is_bag
+from planet_tracker_ros.replay.footage import ImageFolder, Rig, Video
+from planet_tracker_ros.replay.recording import Recording
+from planet_tracker_ros.replay.topics import Topics
+from planet_tracker_ros.settings import Settings
+
+
+def open_recording(
+    path: Path, settings: Settings, rig: Rig | None = None, topics: Topics | None = None
+) -> Recording:
+    rig, topics = rig or Rig(), topics or Topics()
+    if not path.exists():
+        raise TrackerError(f"{path} does not exist")
+    if is_bag(path):
+        if rig.rate or rig.camera or rig.pose:
+            raise TrackerError("--fps, --camera and --pose are not for a bag, which has its own")
+        bag = Bag(path, settings, topics)
+        if settings.geometry == "depth" and not bag.topics.depth:
+            raise TrackerError(f"geometry is depth, and {path} has no depth topic")
+        return bag
+    if topics != Topics():
+        raise TrackerError(f"{path} is not a bag, so it has no topics")
+    if settings.geometry == "depth":
+        raise TrackerError(f"geometry is depth, and {path} is not a bag with depth images")
+    if (settings.geometry == "ground" or rig.pose) and not (rig.camera and rig.pose):
+        raise TrackerError("placing objects on the ground needs both --camera and --pose")
+    return ImageFolder(path, rig) if path.is_dir() else Video(path, rig)

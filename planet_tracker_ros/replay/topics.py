@@ -1,0 +1,71 @@
+"""Finds a bag's camera topics by their types."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from rosbags.highlevel import AnyReader
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.messages.pixels import is_compressed
+
+IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+INFO_TYPE, TF_TYPE = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
+
+
+@dataclass(frozen=True)
+class Topics:
+    """An empty name is absent, or is left to be found."""
+
+    image: str = ""
+    depth: str = ""
+    camera_info: str = ""
+    depth_info: str = ""
+
+
+def find_topics(reader: AnyReader, asked: Topics, with_depth: bool) -> Topics:
+    pictures, infos = _first_messages(reader, IMAGE_TYPES), _first_messages(reader, (INFO_TYPE,))
+    depths = [topic for topic, message in pictures.items() if _is_depth(topic, message)]
+    image = _choose("image", asked.image, [topic for topic in pictures if topic not in depths])
+    if not image:
+        raise TrackerError("the bag has no Image or CompressedImage topic from a camera")
+    depth = _choose("depth", asked.depth, depths) if with_depth else ""
+    own_infos = (_info_for(topic, pictures.get(topic), infos) for topic in (image, depth))
+    return Topics(image, depth, *own_infos)
+
+
+def _first_messages(reader: AnyReader, types: tuple[str, ...]) -> dict[str, Any]:
+    found = {}
+    for connection in reader.connections:
+        if connection.msgtype in types:
+            for _, _, data in reader.messages([connection]):
+                found[connection.topic] = reader.deserialize(data, connection.msgtype)
+                break
+    return found
+
+
+def _is_depth(topic: str, message: Any) -> bool:
+    encoding = message.format if is_compressed(message) else message.encoding
+    return encoding.startswith(("16UC1", "32FC1")) or (
+        encoding.startswith("mono16") and "depth" in topic.lower()
+    )
+
+
+def _choose(role: str, asked: str, candidates: list[str]) -> str:
+    listed = ", ".join(sorted(candidates)) or "none"
+    if asked and asked not in candidates:
+        raise TrackerError(f"the bag has no {role} topic {asked}; it has {listed}")
+    if not asked and len(candidates) > 1:
+        raise TrackerError(f"the bag has several {role} topics, so give --{role}-topic: {listed}")
+    return asked or "".join(candidates)
+
+
+def _info_for(topic: str, image: Any, infos: dict[str, Any]) -> str:
+    """The CameraInfo in the image's frame or in its namespace, with the most similar name."""
+
+    def belongs(name: str) -> bool:
+        in_frame = infos[name].header.frame_id == image.header.frame_id
+        return in_frame or topic.startswith(name.rpartition("/")[0] + "/")
+
+    candidates = filter(belongs, infos) if topic else []
+    return max(candidates, key=lambda name: len(os.path.commonprefix([name, topic])), default="")

@@ -1,0 +1,1 @@
+"""PyTorch, ONNX Runtime and OpenVINO behind one interface."""

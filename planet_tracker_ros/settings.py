@@ -1,0 +1,126 @@
+"""Every setting, defined once. The ROS parameters, `--set` and the docs all come from here."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields, replace
+from typing import Any
+
+from planet_tracker_ros.errors import TrackerError
+
+AUTOMATIC = -1.0
+
+
+def setting(default: Any, meaning: str, *allowed: Any) -> Any:
+    """`allowed` is a number's lowest and highest value, or a text's choices."""
+    return field(default=default, metadata={"meaning": meaning, "allowed": allowed})
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = setting("", "Tracker checkpoint. Empty means the shipped weights.")
+    detector: str = setting(
+        "facebook/detr-resnet-50",
+        "Hub name or folder of a transformers object detector, or a MOTChallenge det.txt.",
+    )
+    detector_period: float = setting(
+        AUTOMATIC,
+        "Seconds of stream time between detector runs; 0 is every frame. "
+        "-1 means 0 on a GPU or from a det.txt, and 0.25 otherwise.",
+        AUTOMATIC,
+        10.0,
+    )
+    detector_megapixels: float = setting(
+        0.44, "Size that images are resized to for a detector that takes any size.", 0.01, 4.0
+    )
+    detector_midpoint: float = setting(
+        AUTOMATIC,
+        "Score at which half of the detector's boxes are right. "
+        "-1 means 0.96 for scores that saturate, as DETR's do, and 0.5 otherwise.",
+        AUTOMATIC,
+        0.999,
+    )
+    classes: str = setting("", "Class names to track, separated by commas. Empty means all.")
+    entry_threshold: float = setting(0.7, "Confidence that a new object needs.", 0.0, 1.0)
+    exit_threshold: float = setting(0.5, "Visibility below which a track is hidden.", 0.0, 1.0)
+    exit_frames: int = setting(15, "Hidden frames in a row that free a track's slot.", 1, 10_000)
+    identity_threshold: float = setting(
+        0.3, "Probability that a box needs to take a remembered identity.", 0.0, 1.0
+    )
+    max_tracks: int = setting(48, "Slots in the query memory, and proposals per frame.", 1, 512)
+    memory_size: int = setting(
+        30, "Sightings kept of each identity: half recent, half strided.", 2, 128
+    )
+    memory_stride: int = setting(
+        12, "Thirtieths of a second between the strided sightings.", 1, 1800
+    )
+    geometry: str = setting(
+        "auto",
+        "Source of 3D positions. auto takes depth if there is any.",
+        *("auto", "depth", "ground", "none"),
+    )
+    world_frame: str = setting("odom", "Frame of the output.")
+    odom_frame: str = setting("odom", "Continuous frame that holds the state.")
+    ground_height: float = setting(0.0, "The ground plane's z in odom_frame, in metres.", -1e7, 1e7)
+    max_range: float = setting(80.0, "Farthest position reported, in metres.", 0.1, 1e5)
+    camera_time_offset: float = setting(
+        0.0, "Seconds added to an image's stamp to find its pose.", -10.0, 10.0
+    )
+    runtime: str = setting(
+        "auto",
+        "What runs the networks. auto takes the fastest that works.",
+        *("auto", "torch", "onnxruntime", "openvino"),
+    )
+    device: str = setting("auto", "Where they run. auto prefers a GPU.", "auto", "cpu", "cuda")
+
+    def __post_init__(self) -> None:
+        for definition in fields(self):
+            value = _checked(definition, getattr(self, definition.name))
+            object.__setattr__(self, definition.name, value)
+        for name in ("detector", "world_frame", "odom_frame"):
+            if not getattr(self, name):
+                raise TrackerError(f"{name} must not be empty")
+
+    def changed(self, values: Mapping[str, Any]) -> Settings:
+        """A copy with new values, which may be given as text."""
+        known = [definition.name for definition in fields(self)]
+        for name in values:
+            if name not in known:
+                guesses = difflib.get_close_matches(str(name), known, n=1)
+                hint = f"did you mean {guesses[0]}?" if guesses else "see docs/settings.md"
+                raise TrackerError(f"unknown setting {name!r}: {hint}")
+        return replace(self, **values)
+
+    @property
+    def uses_depth(self) -> bool:
+        return self.geometry in ("auto", "depth")
+
+    @property
+    def class_names(self) -> list[str]:
+        return [name.strip() for name in self.classes.split(",") if name.strip()]
+
+
+def _checked(definition: Field, given: Any) -> Any:
+    name, kind, allowed = definition.name, type(definition.default), definition.metadata["allowed"]
+    if name == "classes" and isinstance(given, list | tuple):
+        given = ",".join(map(str, given))
+    if kind is str:
+        if not isinstance(given, str) or (allowed and given.strip() not in allowed):
+            wanted = f"one of {', '.join(allowed)}" if allowed else "text"
+            raise TrackerError(f"{name} must be {wanted}, not {given!r}")
+        return given.strip()
+
+    lowest, highest = allowed
+    automatic = lowest == AUTOMATIC
+    lowest = 0 if automatic else lowest
+    try:
+        number = float(str(given))
+    except ValueError:
+        number = float("nan")
+    if (lowest <= number <= highest and kind(number) == number) or (
+        automatic and number == AUTOMATIC
+    ):
+        return kind(number)
+    wanted = f"a {'whole ' * (kind is int)}number from {lowest:g} to {highest:g}"
+    raise TrackerError(f"{name} must be {wanted}{', or -1' * automatic}, not {given!r}")

@@ -1,0 +1,43 @@
+"""Turns the ID decoder's probabilities into one-to-one decisions."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.special import softmax
+
+from planet_tracker_ros.network.records import Sightings, Verdict
+from planet_tracker_ros.settings import Settings
+
+NEW = -1
+
+
+class Claim(NamedTuple):
+    """A sighting that asks for a slot."""
+
+    sighting: int
+    identity: int  # a row of the table, or NEW
+    box: np.ndarray
+    score: float
+
+
+def claims_of(sightings: Sightings, verdict: Verdict, settings: Settings) -> list[Claim]:
+    """The most confident first."""
+    rows = np.flatnonzero(sightings.active)
+    chances = softmax(verdict.logits[rows].astype(float), axis=1)
+    same, new, real = chances[:, :-2], chances[:, -2], 1 - chances[:, -1]
+    allowed = same > np.maximum(new, settings.identity_threshold)[:, None]
+    matches = {
+        row: identity
+        for row, identity in zip(*linear_sum_assignment(same * allowed, maximize=True), strict=True)
+        if allowed[row, identity]
+    }
+    claims = []
+    for row in np.argsort(-real, kind="stable"):
+        sighting = rows[row]
+        if row in matches:
+            box = verdict.boxes[sighting, matches[row]]
+            claims.append(Claim(sighting, matches[row], box, real[row]))
+        elif real[row] > settings.entry_threshold:
+            claims.append(Claim(sighting, NEW, sightings.refined[sighting], real[row]))
+    return claims

@@ -1,0 +1,34 @@
+"""What the tracker says about one frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Place:
+    position: np.ndarray  # of the centre, in metres
+    covariance: np.ndarray
+    size: np.ndarray  # width and height as the camera sees them, in metres
+    velocity: np.ndarray | None = None
+    velocity_covariance: np.ndarray | None = None
+
+
+@dataclass(frozen=True)
+class Track:
+    id: int
+    class_name: str
+    score: float
+    visible: bool  # a hidden track's box and place are predictions
+    confirmed: bool  # the detector has seen it more than once
+    box: np.ndarray  # left, top, width and height, in pixels from the image's corner
+    age: float  # seconds since it was first seen
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Result:
+    tracks: list[Track]
+    in_world: bool  # otherwise places are in the camera's optical frame, without velocity
+    detector_ran: bool
+    overflow: int  # objects turned away because every slot was taken

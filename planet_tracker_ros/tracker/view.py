@@ -1,0 +1,41 @@
+"""A frame made ready for the network."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.geometry import point_map
+from planet_tracker_ros.geometry.camera import Camera
+from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.geometry.resizing import fitted_size, resize
+from planet_tracker_ros.settings import Settings
+
+
+@dataclass(frozen=True)
+class View:
+    image: np.ndarray
+    points: np.ndarray
+    optics: np.ndarray  # see AnchoredLocalization
+    camera: Camera  # a stand-in if the frame has none; then there is no pose and no point
+    pose: Pose | None
+
+    @staticmethod
+    def of(frame: Frame, settings: Settings, pixels: int) -> "View":
+        width, height = size = fitted_size(frame.size, pixels)
+        cells = width // point_map.POINT_MAP_STRIDE, height // point_map.POINT_MAP_STRIDE
+        camera = frame.camera or Camera((1.0, frame.size[0] / frame.size[1]))
+        pose = frame.pose if frame.camera else None
+        on_ground = settings.geometry == "ground"
+        if on_ground and pose:
+            points = point_map.ground_point_map(settings.ground_height, camera, pose, cells)
+        elif settings.uses_depth and frame.camera and frame.depth is not None:
+            # A fixed camera that is its own world frame says nothing about which way is up.
+            upright = (
+                pose if pose and (pose.rotation != np.eye(3)).any() else point_map.LEVEL_CAMERA
+            )
+            points = point_map.depth_point_map(frame.depth, camera, upright, cells)
+        else:
+            points = point_map.empty_point_map(cells)
+        optics = np.array([*camera.focal, on_ground])
+        return View(resize(frame.image, size), points, optics, camera, pose)
