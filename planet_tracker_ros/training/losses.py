@@ -16,7 +16,7 @@ WEIGHTS = {
     "visibility": 1.0,
     "confidence": 0.5,
     "centre": 0.25,
-    "identity": 0.25,
+    "identity": 0.4,
     "teacher": 1.0,
 }
 TEMPERATURE = 0.08
