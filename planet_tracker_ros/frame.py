@@ -23,7 +23,7 @@ class Frame:
         image = self.image
         if image.dtype != np.uint8 or image.shape[2:] != (3,) or not image.size:
             raise TrackerError(
-                f"an image must be uint8 of shape (height, width, 3), not {image.dtype} {image.shape}"
+                f"an image must be (height, width, 3) uint8, not {image.dtype} {image.shape}"
             )
         if not np.isfinite(self.time):
             raise TrackerError(f"a frame's time must be finite, not {self.time}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any
 
@@ -28,7 +29,7 @@ class Settings:
         AUTOMATIC,
         "Seconds of stream time between detector runs; 0 is every frame. "
         "-1 means 0 on a GPU or from a det.txt, and 0.25 otherwise.",
-        AUTOMATIC,
+        0.0,
         10.0,
     )
     detector_megapixels: float = setting(
@@ -38,7 +39,7 @@ class Settings:
         AUTOMATIC,
         "Score at which half of the detector's boxes are right. "
         "-1 means 0.96 for scores that saturate, as DETR's do, and 0.5 otherwise.",
-        AUTOMATIC,
+        0.001,
         0.999,
     )
     classes: str = setting("", "Class names to track, separated by commas. Empty means all.")
@@ -101,26 +102,26 @@ class Settings:
         return [name.strip() for name in self.classes.split(",") if name.strip()]
 
 
-def _checked(definition: Field, given: Any) -> Any:
-    name, kind, allowed = definition.name, type(definition.default), definition.metadata["allowed"]
-    if name == "classes" and isinstance(given, list | tuple):
-        given = ",".join(map(str, given))
+def allowed_values(definition: Field) -> str:
+    kind, allowed = type(definition.default), definition.metadata["allowed"]
     if kind is str:
-        if not isinstance(given, str) or (allowed and given.strip() not in allowed):
-            wanted = f"one of {', '.join(allowed)}" if allowed else "text"
-            raise TrackerError(f"{name} must be {wanted}, not {given!r}")
-        return given.strip()
+        return f"one of {', '.join(allowed)}" if allowed else "text"
+    number = "a whole number" if kind is int else "a number"
+    if definition.default == AUTOMATIC:
+        number = f"-1 or {number}"
+    return f"{number} from {allowed[0]:g} to {allowed[1]:g}"
 
-    lowest, highest = allowed
-    automatic = lowest == AUTOMATIC
-    lowest = 0 if automatic else lowest
-    try:
-        number = float(str(given))
-    except ValueError:
-        number = float("nan")
-    if (lowest <= number <= highest and kind(number) == number) or (
-        automatic and number == AUTOMATIC
-    ):
-        return kind(number)
-    wanted = f"a {'whole ' * (kind is int)}number from {lowest:g} to {highest:g}"
-    raise TrackerError(f"{name} must be {wanted}{', or -1' * automatic}, not {given!r}")
+
+def _checked(definition: Field, given: Any) -> Any:
+    kind, allowed = type(definition.default), definition.metadata["allowed"]
+    if definition.name == "classes" and isinstance(given, list | tuple):
+        return ",".join(map(str, given))
+    if kind is str and isinstance(given, str) and (not allowed or given.strip() in allowed):
+        return given.strip()
+    if kind is not str:
+        with suppress(ValueError):
+            number = float(str(given))
+            in_range = allowed[0] <= number <= allowed[1] or number == definition.default
+            if in_range and kind(number) == number:
+                return kind(number)
+    raise TrackerError(f"{definition.name} must be {allowed_values(definition)}, not {given!r}")

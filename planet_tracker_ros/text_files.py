@@ -39,7 +39,8 @@ def read_table(path: Path, columns: Sequence[str]) -> np.ndarray:
             row = []
         if len(row) < len(columns) or not all(map(math.isfinite, row)):
             raise TrackerError(
-                f"{path}, line {number}: expected numbers for {', '.join(columns)}, not {line[:60]!r}"
+                f"{path}, line {number}: expected numbers for {', '.join(columns)}, "
+                f"not {line[:60]!r}"
             )
         rows.append(row)
     return np.array(rows).reshape(-1, len(columns))

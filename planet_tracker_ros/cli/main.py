@@ -1,16 +1,11 @@
-"""Picks the subcommand, and turns faults into one line and an exit status."""
+"""Picks the subcommand."""
 
 import argparse
-import logging
-import os
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 from planet_tracker_ros.cli import track, train
-from planet_tracker_ros.errors import TrackerError
-
-INTERRUPTED = 130
+from planet_tracker_ros.shell import run_command
 
 
 class Parser(argparse.ArgumentParser):
@@ -27,19 +22,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
     return run_command(lambda: options.run(options))
-
-
-def run_command(command: Callable[[], None]) -> int:
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("planet_tracker_ros").setLevel(logging.INFO)
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
-    try:
-        command()
-    except (TrackerError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    return 0

@@ -23,6 +23,4 @@ def run(options: argparse.Namespace) -> None:
         recording, load_tracker(settings), options.out, options.video, progress=True
     )
     rate = summary["frames"] / max(summary["seconds"], 1e-3)
-    print(
-        f"{summary['frames']} frames at {rate:.1f} fps, {summary['identities']} identities: {options.out}"
-    )
+    print(f"{summary['frames']} frames at {rate:.1f} fps, written to {options.out}")

@@ -1,4 +1,4 @@
-"""A small scene that needs no data: patterned boards in a round room, and a camera that may turn."""
+"""A scene that needs no data: patterned boards in a round room, and a camera that may turn."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,9 @@
 """Joins each image with the calibration, the depth and the pose at its stamp."""
 
+import re
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from planet_tracker_ros.geometry.registration import register_depth
 from planet_tracker_ros.messages.camera_info import camera_from_info, is_rectified
 from planet_tracker_ros.messages.depth import decode_depth
 from planet_tracker_ros.messages.images import decode_image
+from planet_tracker_ros.messages.outputs import TRACK_FRAME_PREFIX
 from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.transforms import TransformTree
 from planet_tracker_ros.settings import Settings
@@ -22,7 +25,7 @@ LONGEST_WAIT = 0.25  # seconds that an image waits for its depth and its pose
 STILL_COMING = 0.5  # a stream whose newest stamp is further behind than this is not waited for
 SAME_MOMENT, DEPTH_TOLERANCE = 0.015, 0.06
 KEPT_DEPTHS = 30
-TRACK_FRAME_PREFIX = "track_"
+OWN_FRAME = re.compile(rf"{TRACK_FRAME_PREFIX}\d+")
 
 
 class Assembler:
@@ -50,8 +53,8 @@ class Assembler:
 
     def add_transforms(self, message: Any, static: bool = False) -> None:
         for transform in message.transforms:
-            if not transform.child_frame_id.removeprefix(TRACK_FRAME_PREFIX).isdecimal():
-                self._attempt("transform", lambda: self.tree.add(transform, static))  # noqa: B023
+            if not OWN_FRAME.fullmatch(transform.child_frame_id):
+                self._attempt("transform", partial(self.tree.add, transform, static))
 
     def is_ready(self, image: Any) -> bool:
         """False while waiting could complete the frame. The first image waits for every stream."""

@@ -40,7 +40,7 @@ class DeformableAttention(nn.Module):
         self.weights = nn.Linear(size, heads * points)
         self.output = nn.Linear(POINTS_PER_LEVEL * channels, size)
         nn.init.zeros_(self.offsets.weight)
-        # One point on each side of the box, with the heads spread from its middle to beyond its edge.
+        # One point on each side of the box. The heads spread from its middle to past its edge.
         sides = torch.tensor([[-1.0, 0.0], [1.0, 0.0], [0.0, -1.0], [0.0, 1.0]]).repeat(levels, 1)
         self.offsets.bias.data = (torch.linspace(0.2, 0.6, heads)[:, None, None] * sides).flatten()
 

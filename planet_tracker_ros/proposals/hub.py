@@ -48,6 +48,7 @@ class HubProposals:
             graph = Graph(
                 "detector", self._build, signature([image]), self._digest(), tolerant=True
             )
+            self.programs.clear()  # each holds a copy of the weights
             self.programs[size] = self.runtime.load(graph)
         (boxes,), (logits,) = self.programs[size](image)
 

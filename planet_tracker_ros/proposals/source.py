@@ -33,7 +33,7 @@ def calibrated(
 ) -> Proposals:
     """Put a detector's scores on the common scale, and drop hopeless and empty boxes."""
     boxes = clip_to_image(boxes.astype(float))
-    logits = logit(scores.astype(float).clip(1e-9, 1 - 1e-9)) - logit(max(midpoint, 1e-3))
+    logits = logit(scores.astype(float).clip(1e-9, 1 - 1e-9)) - logit(midpoint)
     order = np.argsort(-logits, kind="stable")
     order = order[((logits > LOWEST_LOGIT) & (boxes[:, 2:].min(1) > SMALLEST_SIDE))[order]]
     return Proposals(boxes[order], logits[order].clip(max=HIGHEST_LOGIT), labels[order])

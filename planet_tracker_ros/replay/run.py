@@ -1,6 +1,7 @@
 """Tracks a whole recording into a folder of results."""
 
 import itertools
+import logging
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -15,6 +16,8 @@ from planet_tracker_ros.replay.recording import Recording
 from planet_tracker_ros.replay.results import write_summary, writing_results
 from planet_tracker_ros.tracker import Tracker
 
+logger = logging.getLogger(__name__)
+
 
 def track_recording(
     recording: Recording,
@@ -27,6 +30,8 @@ def track_recording(
     folder.mkdir(parents=True, exist_ok=True)
     first, frames = peek(recording)
     tracker.prepare(first)
+    runtime = tracker.engine.runtime
+    logger.info("tracking with %s on %s", runtime.name, runtime.device)
 
     start, count, detector_runs, overflow, identities = time.perf_counter(), 0, 0, 0, set()
     bar = tqdm(frames, total=recording.length or None, unit="frame", disable=not progress)
@@ -49,8 +54,8 @@ def track_recording(
     summary = {
         "frames": count,
         "seconds": round(time.perf_counter() - start, 3),
-        "runtime": tracker.engine.runtime.name,
-        "device": tracker.engine.runtime.device,
+        "runtime": runtime.name,
+        "device": runtime.device,
         "identities": len(identities),
         "detector_runs": detector_runs,
         "overflow": overflow,

@@ -32,8 +32,8 @@ def choose_runtime(name: str, device: str, probe: Callable[[Runtime], np.ndarray
         except (TrackerError, ImportError, RuntimeError) as error:
             faults.append(f"{' on '.join(choice)}: {first_line(error)}")
         else:
-            passed_over = f" (passed over {'; '.join(faults)})" if faults else ""
-            logger.info("running on %s, %s%s", runtime.name, runtime.device, passed_over)
+            for fault in faults:
+                logger.info("passed over %s", fault)
             return runtime
     raise TrackerError(f"cannot run with runtime={name} and device={device}: {'; '.join(faults)}")
 

@@ -1,11 +1,13 @@
 """A fixed table of the identities that are remembered, with or without a slot."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from planet_tracker_ros.geometry.bearings import Bearings
 from planet_tracker_ros.geometry.boxes import area, clip_to_image
 from planet_tracker_ros.geometry.pose import Pose
-from planet_tracker_ros.geometry.positions import Positions
+from planet_tracker_ros.geometry.positions import Points, Positions
 from planet_tracker_ros.network.records import Memories
 from planet_tracker_ros.tracker.temporal_memory import TemporalMemory
 from planet_tracker_ros.tracker.view import View
@@ -14,7 +16,8 @@ MOST_VOTES = 10
 
 
 class Identities:
-    def __init__(self, count: int, memory: TemporalMemory) -> None:
+    def __init__(self, count: int, memory: TemporalMemory, unused: Iterator[int]) -> None:
+        self.unused = unused
         self.memory, self.bearings, self.positions = memory, Bearings(count), Positions(count)
         self.numbers = np.zeros(count, int)  # 0 marks an empty row
         self.labels, self.label_votes = np.zeros((2, count), int)
@@ -23,12 +26,12 @@ class Identities:
         self.born_at, self.seen_at, self.confirmed_at = np.zeros((3, count))
         self.missed_at = np.full(count, np.inf)  # the first detector run that did not confirm it
 
-    def create(self, number: int, busy: np.ndarray, time: float) -> int:
+    def create(self, busy: np.ndarray, time: float) -> int:
         """Take an empty row, or else the one lost longest among those that are not `busy`."""
         claims = np.where(self.numbers > 0, self.seen_at, -np.inf)
         claims[busy] = np.inf
         row = int(claims.argmin())
-        self.numbers[row], self.born_at[row], self.seen_at[row] = number, time, -np.inf
+        self.numbers[row], self.born_at[row], self.seen_at[row] = next(self.unused), time, -np.inf
         self.hits[row] = self.label_votes[row] = 0
         self.positions.placed[row] = False
         self.memory.forget(row)
@@ -45,6 +48,16 @@ class Identities:
         motion = now.inverse() @ before if before and now else Pose()
         self.bearings.predict(rows, seconds, motion, self.positions.ranges(before or Pose())[rows])
         self.positions.predict(seconds)
+
+    def observe(
+        self, rows: np.ndarray, boxes: np.ndarray, points: Points, view: View, time: float
+    ) -> None:
+        new = np.isinf(self.seen_at[rows])
+        self.bearings.start(rows[new], boxes[new], view.camera)
+        self.bearings.correct(rows[~new], boxes[~new], view.camera)
+        if view.pose:
+            self.positions.correct(rows, points, view.pose)
+        self.seen_at[rows] = time
 
     def confirm(
         self, rows: np.ndarray, labels: np.ndarray, logits: np.ndarray, time: float

@@ -6,44 +6,34 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.positions import Points, Positions
-from planet_tracker_ros.tracker.identities import Identities
 from planet_tracker_ros.tracker.query_memory import FREE
-from planet_tracker_ros.tracker.slots import Slots
+from planet_tracker_ros.tracker.step import Step
 from planet_tracker_ros.tracker.tracks import Place, Track
-from planet_tracker_ros.tracker.view import View
 
 CONFIRMING_HITS = 2
 
 
-def describe_tracks(
-    frame: Frame,
-    view: View,
-    owners: np.ndarray,
-    slots: Slots,
-    points: Points,
-    identities: Identities,
-    class_names: list[str],
-    time: float,
-) -> list[Track]:
+def describe_tracks(step: Step, frame: Frame, class_names: list[str]) -> list[Track]:
     """A track for each occupied slot, in order of identity."""
+    identities, owners, view = step.identities, step.queries.owners, step.view
     expected = identities.bearings.boxes(view.camera)[owners]
-    boxes = np.where(slots.visible[:, None], clip_to_image(slots.boxes), expected)
+    boxes = np.where(step.visible[:, None], clip_to_image(step.boxes), expected)
     boxes = np.hstack([to_corners(boxes)[:, :2], boxes[:, 2:]]) * np.tile(frame.size, 2)
     tracks = []
     for slot in np.flatnonzero(owners != FREE):
-        row, visible = owners[slot], bool(slots.visible[slot])
+        row, visible = owners[slot], bool(step.visible[slot])
         if view.pose:
             place = _in_world(identities.positions, row, frame.world_from_odom)
         else:
-            place = _in_camera(points.take(slots.sources[slot : slot + 1])) if visible else None
+            place = _in_camera(step.points.take(slice(slot, slot + 1))) if visible else None
         track = Track(
             id=int(identities.numbers[row]),
             class_name=class_names[identities.labels[row]],
-            score=float(slots.scores[slot]),
+            score=float(step.scores[slot]),
             visible=visible,
             confirmed=bool(identities.hits[row] >= CONFIRMING_HITS),
             box=boxes[slot],
-            age=float(time - identities.born_at[row]),
+            age=float(step.time - identities.born_at[row]),
             place=place,
         )
         tracks.append(track)

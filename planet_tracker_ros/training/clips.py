@@ -118,7 +118,7 @@ def _proposals(take: Take, count: int, most: int) -> tuple[np.ndarray, np.ndarra
 
 
 def _guess_motion(boxes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Stand in for the motion filter, which knows some of each move and none of the shape changes."""
+    """Stand in for the motion filter, which knows some of each move and no change of shape."""
     length, count = boxes.shape[:2]
     before = np.concatenate([boxes[:1], boxes[:-1]])
     present = (boxes != OUT_OF_SIGHT).any(-1) & (before != OUT_OF_SIGHT).any(-1)

@@ -1,4 +1,4 @@
-"""The ID decoder's training data: what it was asked while the real tracker ran on generated footage."""
+"""The ID decoder's training data: what it was asked while the tracker ran on generated footage."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

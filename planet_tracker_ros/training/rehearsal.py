@@ -88,11 +88,11 @@ class Rehearsal(Engine):
         return Proposals(found.boxes[rows], found.logits[rows], np.array(labels, int))
 
     def identify(self, sightings: Sightings, memories: Memories) -> Verdict:
-        numbers = self.tracker.identities.numbers[memories.active]
+        numbers = self.tracker.state.identities.numbers[memories.active]
         owners = np.array([self._owner(number) for number in numbers], int)
         answers = right_answers(self.objects, owners)
         lesson = Lesson(active_rows(sightings), active_rows(memories), answers, self.true_boxes)
-        logits = np.full((SLOTS, len(memories.active) + 2), -30.0)
+        logits = np.full((len(sightings.active), len(memories.active) + 2), -30.0)
         boxes = np.repeat(sightings.refined[:, None], len(memories.active), axis=1)
         rows, columns = np.flatnonzero(sightings.active), np.flatnonzero(memories.active)
         cells = np.ix_(rows, np.append(columns, [-2, -1]))
@@ -107,9 +107,9 @@ class Rehearsal(Engine):
 
     def _count_votes(self) -> None:
         """An identity belongs to the object that the detector has lately confirmed it on."""
-        identities, count = self.tracker.identities, self.footage.scene.targets
+        identities, count = self.tracker.state.identities, self.footage.scene.targets
         rows = np.flatnonzero(
-            (identities.numbers > 0) & (identities.confirmed_at == self.tracker.time)
+            (identities.numbers > 0) & (identities.confirmed_at == self.tracker.state.time)
         )
         if not len(rows):
             return

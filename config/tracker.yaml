@@ -1,0 +1,47 @@
+# Every setting at its default, for params:= and for --params.
+/**:
+  ros__parameters:
+    # Tracker checkpoint. Empty means the shipped weights.
+    model: ""
+    # Hub name or folder of a transformers object detector, or a MOTChallenge det.txt.
+    detector: "facebook/detr-resnet-50"
+    # Seconds of stream time between detector runs; 0 is every frame. -1 means 0 on a GPU or from
+    # a det.txt, and 0.25 otherwise.
+    detector_period: -1.0
+    # Size that images are resized to for a detector that takes any size.
+    detector_megapixels: 0.44
+    # Score at which half of the detector's boxes are right. -1 means 0.96 for scores that
+    # saturate, as DETR's do, and 0.5 otherwise.
+    detector_midpoint: -1.0
+    # Class names to track, separated by commas. Empty means all.
+    classes: ""
+    # Confidence that a new object needs.
+    entry_threshold: 0.7
+    # Visibility below which a track is hidden.
+    exit_threshold: 0.5
+    # Hidden frames in a row that free a track's slot.
+    exit_frames: 15
+    # Probability that a box needs to take a remembered identity.
+    identity_threshold: 0.3
+    # Slots in the query memory, and proposals per frame.
+    max_tracks: 48
+    # Sightings kept of each identity: half recent, half strided.
+    memory_size: 30
+    # Thirtieths of a second between the strided sightings.
+    memory_stride: 12
+    # Source of 3D positions. auto takes depth if there is any.
+    geometry: "auto"
+    # Frame of the output.
+    world_frame: "odom"
+    # Continuous frame that holds the state.
+    odom_frame: "odom"
+    # The ground plane's z in odom_frame, in metres.
+    ground_height: 0.0
+    # Farthest position reported, in metres.
+    max_range: 80.0
+    # Seconds added to an image's stamp to find its pose.
+    camera_time_offset: 0.0
+    # What runs the networks. auto takes the fastest that works.
+    runtime: "auto"
+    # Where they run. auto prefers a GPU.
+    device: "auto"

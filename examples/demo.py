@@ -1,0 +1,95 @@
+"""Plays a clip to the tracker node, and leaves a video of the tracks with a map beside it."""
+
+import os
+
+# Set before rclpy loads, so that the demo stays apart from any robot on the network.
+os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="87")
+if os.environ.get("ROS_DISTRO") == "humble":
+    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+
+import yaml
+from tqdm import tqdm
+
+from planet_tracker_ros.cli.options import add_input_options, recording_from, settings_from
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.files import atomic_path, cache_folder
+from planet_tracker_ros.messages.track_array import result_from
+from planet_tracker_ros.replay.results import writing_results
+from planet_tracker_ros.replay.run import peek, track_recording
+from planet_tracker_ros.shell import run_command
+from planet_tracker_ros.tracker import load_tracker
+
+PETS = [
+    *("--fps", "7", "--set", "geometry=ground", "--set", "classes=person"),
+    *("--camera", str(Path(__file__).with_name("pets_camera.yaml"))),
+    *("--pose", "-28.9402", "-19.5291", "7.0657", "0.702612", "-0.384963", "0.25887", "-0.53956"),
+]
+# Package lists of our own, so that this needs no root.
+DOWNLOAD = """
+mkdir -p lists/partial
+apt="apt-get -qq -o Dir::State::Lists=$PWD/lists -o Dir::Cache=$PWD -o Debug::NoLocking=1"
+$apt update
+$apt download opencv-doc
+dpkg-deb --fsys-tarfile opencv-doc*.deb | tar -xO --wildcards '*/vtest.avi' > vtest.avi
+"""
+
+
+def sample_clip():
+    clip = cache_folder() / "vtest.avi"
+    if not clip.exists():
+        print("Downloading OpenCV's vtest.avi, from the package opencv-doc.", flush=True)
+        with atomic_path(clip) as draft:
+            done = subprocess.run(["bash", "-c", DOWNLOAD], cwd=draft.parent, capture_output=True)
+            if done.returncode:
+                cause = done.stderr.decode(errors="replace").strip().splitlines()[0]
+                raise TrackerError(f"cannot get opencv-doc ({cause}): try make demo INPUT=clip.mp4")
+    return clip
+
+
+def play_to_node(recording, settings, out):
+    import rclpy
+
+    from planet_tracker_ros.node.player import Player, node_process
+
+    first, frames = peek(recording)
+    rclpy.init()
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+        yaml.safe_dump({"/**": {"ros__parameters": asdict(settings)}}, file)
+        file.flush()
+        with node_process(["--params-file", file.name]) as process:
+            player = Player(process, settings.world_frame)
+            with writing_results(out, first, recording.rate) as write:
+                for frame in tqdm(frames, total=recording.length, unit="frame"):
+                    write(frame, result_from(player.play(frame), settings.world_frame))
+    player.destroy_node()
+    rclpy.try_shutdown()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("input", type=Path, nargs="?", metavar="INPUT")
+    parser.add_argument("--out", type=Path, default=Path("demo"), metavar="DIR")
+    add_input_options(parser)
+    options = parser.parse_args()
+    if options.input is None:
+        options = parser.parse_args([str(sample_clip()), *PETS, *sys.argv[1:]])
+    settings = settings_from(options)
+    recording = recording_from(options, settings)
+    if find_spec("rclpy"):
+        play_to_node(recording, settings, options.out)
+    else:
+        print("rclpy is not available here, so the clip is tracked directly, without the node.")
+        track_recording(recording, load_tracker(settings), options.out, video=True, progress=True)
+    print(f"Open {options.out / 'tracks.mp4'}")
+
+
+if __name__ == "__main__":
+    sys.exit(run_command(main))

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>planet_tracker_ros</name>
+  <version>0.1.0</version>
+  <description>Multi-object tracking with persistent identities and world positions.</description>
+  <maintainer email="maintainers@example.org">The planet_tracker_ros maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- PyTorch and the other Python libraries come from pip: see requirements.txt. -->
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>planet_tracker_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

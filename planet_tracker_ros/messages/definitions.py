@@ -1,0 +1,23 @@
+"""The fields of the upstream messages that we use and that have no wheels."""
+
+HEADER = "std_msgs/Header header"
+RESULTS = "ObjectHypothesisWithPose[] results"
+
+DEFINITIONS = {
+    "tf2_msgs": {"TFMessage": ["geometry_msgs/TransformStamped[] transforms"]},
+    "vision_msgs": {
+        "Point2D": ["float64 x", "float64 y"],
+        "Pose2D": ["Point2D position", "float64 theta"],
+        "BoundingBox2D": ["Pose2D center", "float64 size_x", "float64 size_y"],
+        "BoundingBox3D": ["geometry_msgs/Pose center", "geometry_msgs/Vector3 size"],
+        "ObjectHypothesis": ["string class_id", "float64 score"],
+        "ObjectHypothesisWithPose": [
+            "ObjectHypothesis hypothesis",
+            "geometry_msgs/PoseWithCovariance pose",
+        ],
+        "Detection2D": [HEADER, RESULTS, "BoundingBox2D bbox", "string id"],
+        "Detection3D": [HEADER, RESULTS, "BoundingBox3D bbox", "string id"],
+        "Detection2DArray": [HEADER, "Detection2D[] detections"],
+        "Detection3DArray": [HEADER, "Detection3D[] detections"],
+    },
+}

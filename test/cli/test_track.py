@@ -1,0 +1,109 @@
+import csv
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from helpers import ROOT, true_rows, write_detections, write_images
+from scipy.spatial.transform import Rotation
+
+from planet_tracker_ros.cli.main import main
+from planet_tracker_ros.evaluation.toy_scene import Board, ToyScene
+
+SCENE = ToyScene([Board(5, 1), Board(6, -1, (0, 0.3))])
+CAMERA = "image_width: 640\nimage_height: 480\ncamera_matrix: {data: [512, 0, 319.5, 0, 512, 239.5, 0, 0, 1]}"
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_images(SCENE, 12, tmp_path / "séquence 1" / "img1")
+    write_detections(SCENE, 12, tmp_path / "det.txt")
+    return [
+        "track",
+        "séquence 1",
+        "--out",
+        "out",
+        "--set",
+        "detector=det.txt",
+        "--set",
+        "runtime=torch",
+    ]
+
+
+def test_a_folder_gives_all_its_outputs(command, tmp_path):
+    (tmp_path / "séquence 1" / "seqinfo.ini").write_text("[Sequence]\nframeRate=15\n")
+    (tmp_path / "séquence 1" / "img1" / "5.png").write_bytes(b"broken")
+    (tmp_path / "camera.yaml").write_text(CAMERA)
+    pose = [*SCENE.pose(0).translation, *Rotation.from_matrix(SCENE.pose(0).rotation).as_quat()]
+    ground = ["--camera", "camera.yaml", "--pose", *map(str, pose), "--set", "geometry=ground"]
+    assert main([*command, "--video", *ground]) == 0
+
+    rows = np.loadtxt("out/tracks.txt", delimiter=",")
+    assert sorted(set(rows[:, 0])) == [1, 2, 3, 4, *range(6, 13)]
+    assert set(rows[:, 1]) == {1, 2}
+    expected = sorted(box.tolist() for _, box in true_rows(SCENE, 12))
+    np.testing.assert_allclose(sorted(rows[-2:, 2:6].tolist()), expected, atol=5)
+    with open("out/tracks.csv") as file:
+        last = list(csv.DictReader(file))[-2:]
+    assert float(last[0]["stamp"]) == pytest.approx(11 / 15, abs=1e-5)
+    assert sorted(float(row["x"]) for row in last) == pytest.approx([5, 6], abs=0.4)
+    summary = json.loads((tmp_path / "out" / "summary.json").read_text())
+    assert (summary["frames"], summary["runtime"], summary["faults"]) == (11, "torch", {"image": 1})
+    assert cv2.VideoCapture("out/tracks.mp4").read()[1].shape == (480, 640 + 480, 3)
+
+
+def test_a_video_is_tracked(command):
+    writer = cv2.VideoWriter("clip.avi", cv2.VideoWriter.fourcc(*"MJPG"), 15, SCENE.size)
+    for number in range(1, 13):
+        writer.write(SCENE.frame(number).image)
+    writer.release()
+    assert main(["track", "clip.avi", *command[2:]]) == 0
+    assert np.loadtxt("out/tracks.txt", delimiter=",")[:, 1].tolist() == [1, 2] * 12
+
+
+@pytest.mark.parametrize(
+    ("extra", "cause"),
+    [
+        (["--set", "entry_treshold=0.5"], "did you mean entry_threshold"),
+        (["--set", "exit_threshold=1.5"], "exit_threshold must be a number from 0 to 1"),
+        (["--set", "model=nowhere.safetensors"], "nowhere.safetensors does not exist"),
+        (["--set", "model=det.txt"], "not a tracker checkpoint"),
+        (["--set", "detector=other.txt"], "cannot read other.txt"),
+        (["--set", "geometry=ground"], "--camera and --pose"),
+        (["--params", "absent.yaml"], "cannot read absent.yaml"),
+        (["--camera", "det.txt"], "det.txt must hold"),
+    ],
+)
+def test_a_fault_is_one_line_and_keeps_old_results(command, extra, cause, capsys, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "tracks.txt").write_text("old")
+    assert main([*command, *extra]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert (tmp_path / "out" / "tracks.txt").read_text() == "old"
+
+
+def test_an_unreachable_model_is_one_line(command):
+    with socket.socket() as closed:  # bound, and not listening
+        closed.bind(("127.0.0.1", 0))
+        hub = {
+            "HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}",
+            "PYTHONPATH": str(ROOT),
+        }
+        arguments = [
+            sys.executable,
+            "-m",
+            "planet_tracker_ros",
+            *command,
+            "--set",
+            "detector=some/model",
+        ]
+        done = subprocess.run(arguments, env=os.environ | hub, capture_output=True, text=True)
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    assert line.startswith("error: cannot load the detector some/model")

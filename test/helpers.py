@@ -1,0 +1,91 @@
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace as Message
+
+import cv2
+import numpy as np
+
+from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
+from planet_tracker_ros.runtime.choice import open_runtime
+from planet_tracker_ros.runtime.engine import Engine
+from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker import Tracker
+
+ROOT = Path(__file__).parents[1]
+MODEL = ROOT / "models" / "tracker.safetensors"
+
+
+@cache
+def engine(runtime="torch"):
+    return Engine(MODEL, open_runtime(runtime, "cpu"))
+
+
+def tracker_for(scene, runtime="torch", **settings):
+    return Tracker(Settings(**settings), engine(runtime), scene)
+
+
+def track(scene, frames, alter=lambda frame: frame, **settings):
+    tracker = tracker_for(scene, **settings)
+    return [tracker.update(alter(scene.frame(number))) for number in range(1, frames + 1)]
+
+
+def visible_ids(result):
+    return [track.id for track in result.tracks if track.visible]
+
+
+def table(results):
+    """Frame, identity, visibility, box and position of every track."""
+    rows = ((n, t) for n, result in enumerate(results) for t in result.tracks)
+    return np.array([[n, t.id, t.visible, *t.box, *t.place.position] for n, t in rows])
+
+
+def true_rows(scene, number):
+    """Each board's index and its MOTChallenge box."""
+    for index, (box, _) in scene.boxes(number).items():
+        box = clip_to_image(box)
+        yield index, np.append(to_corners(box)[:2], box[2:]) * np.tile(scene.size, 2) + [1, 1, 0, 0]
+
+
+def write_detections(scene, frames, path):
+    rows = [[n, -1, *box, 0.999] for n in range(1, frames + 1) for _, box in true_rows(scene, n)]
+    np.savetxt(path, rows, fmt="%g", delimiter=",")
+    return path
+
+
+def write_images(scene, frames, folder):
+    folder.mkdir(parents=True)
+    for number in range(1, frames + 1):
+        cv2.imwrite(str(folder / f"{number}.png"), scene.frame(number).image[..., ::-1])
+    return folder
+
+
+def header(time, frame="camera"):
+    seconds, nanoseconds = divmod(round(time * 1e9), 10**9)
+    return Message(stamp=Message(sec=seconds, nanosec=nanoseconds), frame_id=frame)
+
+
+def image_message(pixels, encoding, time=1.0, frame="camera", padding=0):
+    rows = np.ascontiguousarray(pixels).view(np.uint8).reshape(len(pixels), -1)
+    rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=7)
+    return Message(
+        header=header(time, frame),
+        encoding=encoding,
+        height=pixels.shape[0],
+        width=pixels.shape[1],
+        step=rows.shape[1],
+        is_bigendian=pixels.dtype.byteorder == ">",
+        data=rows.tobytes(),
+    )
+
+
+def transform_message(parent, child, time, move=(0, 0, 0), turn=(0, 0, 0, 1)):
+    move, turn = (Message(**dict(zip("xyzw", part, strict=False))) for part in (move, turn))
+    transform = Message(translation=move, rotation=turn)
+    return Message(header=header(time, parent), child_frame_id=child, transform=transform)
+
+
+def info_message(width, height, focal, **changes):
+    k = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+    roi = Message(x_offset=0, y_offset=0, width=0, height=0)
+    fields = {"k": k.ravel(), "p": np.pad(k, ((0, 0), (0, 1))).ravel(), "d": [], "roi": roi}
+    return Message(width=width, height=height, distortion_model="plumb_bob", **fields | changes)

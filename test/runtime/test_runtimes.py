@@ -1,0 +1,62 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from helpers import Message, table, track
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.evaluation.toy_scene import patrol
+from planet_tracker_ros.runtime import choice
+from planet_tracker_ros.runtime.export import exported
+from planet_tracker_ros.runtime.graph import Graph, signature
+
+
+# OpenVINO runs FENet in bf16 where the processor has it.
+@pytest.mark.parametrize(
+    ("runtime", "pixels", "metres"), [("onnxruntime", 0.05, 0.002), ("openvino", 2, 0.05)]
+)
+def test_a_clip_gives_the_same_tracks_in_each_runtime(runtime, pixels, metres):
+    expected, actual = (
+        table(track(patrol(), 24, runtime=name, detector_period=0.25))
+        for name in ("torch", runtime)
+    )
+    assert len(expected) == 72
+    np.testing.assert_array_equal(actual[:, :3], expected[:, :3])
+    np.testing.assert_allclose(actual[:, 3:7], expected[:, 3:7], atol=pixels)
+    np.testing.assert_allclose(actual[:, 7:], expected[:, 7:], atol=metres)
+
+
+def fail():
+    raise RuntimeError("built")
+
+
+def test_an_export_is_cached_by_weights_and_shape_and_never_half_written():
+    graph = Graph("relu", torch.nn.ReLU, signature([np.zeros((1, 3), np.float32)]), "weights")
+    path = exported(graph)
+    assert exported(replace(graph, build=fail)) == path
+    before = set(path.parent.iterdir())
+    for change in ({"weights": "others"}, {"inputs": signature([np.zeros((1, 4), np.float32)])}):
+        with pytest.raises(RuntimeError, match="built"):
+            exported(replace(graph, build=fail, **change))
+    assert set(path.parent.iterdir()) == before
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_cuda_asked_for_and_missing_is_an_error():
+    with pytest.raises(TrackerError, match="no CUDA device"):
+        choice.choose_runtime("auto", "cuda", fail)
+
+
+def test_auto_passes_over_a_gpu_runtime_that_disagrees_with_the_cpu(monkeypatch):
+    monkeypatch.setattr(choice, "find_library", lambda name: "libcuda.so")
+    monkeypatch.setattr(
+        choice, "open_runtime", lambda name, device: Message(name=name, device=device)
+    )
+
+    def probe(runtime):
+        return np.array([float((runtime.name, runtime.device) == ("onnxruntime", "cuda"))])
+
+    assert choice.choose_runtime("auto", "auto", probe) == Message(name="torch", device="cuda")
+    with pytest.raises(TrackerError, match="differs from the CPU"):
+        choice.choose_runtime("onnxruntime", "cuda", probe)
