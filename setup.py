@@ -19,7 +19,7 @@ setup(
         ("share/ament_index/resource_index/packages", [f"config/ament/{NAME}"]),
         (f"lib/{NAME}", ["config/ament/tracker_node"]),
         (f"share/{NAME}", ["package.xml"]),
-        (f"share/{NAME}/config", glob("config/*.yaml")),
+        (f"share/{NAME}/config", glob("config/*.*")),
         (f"share/{NAME}/launch", glob("launch/*.py")),
         (f"share/{NAME}/models", glob("models/*")),
     ],

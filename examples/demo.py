@@ -1,13 +1,7 @@
 """Plays a clip to the tracker node, and leaves a video of the tracks with a map beside it."""
 
-import os
-
-# Set before rclpy loads, so that the demo stays apart from any robot on the network.
-os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="87")
-if os.environ.get("ROS_DISTRO") == "humble":
-    os.environ["ROS_LOCALHOST_ONLY"] = "1"
-
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
@@ -22,6 +16,7 @@ from planet_tracker_ros.cli.options import add_input_options, recording_from, se
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.files import atomic_path, cache_folder
 from planet_tracker_ros.messages.track_array import result_from
+from planet_tracker_ros.node.isolation import isolate_ros
 from planet_tracker_ros.replay.results import writing_results
 from planet_tracker_ros.replay.run import peek, track_recording
 from planet_tracker_ros.shell import run_command
@@ -60,6 +55,7 @@ def play_to_node(recording, settings, out):
     from planet_tracker_ros.node.player import Player, node_process
 
     first, frames = peek(recording)
+    isolate_ros(domain=80 + os.getpid() % 20)
     rclpy.init()
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
         yaml.safe_dump({"/**": {"ros__parameters": asdict(settings)}}, file)

@@ -113,7 +113,8 @@ def allowed_values(definition: Field) -> str:
 
 
 def _checked(definition: Field, given: Any) -> Any:
-    kind, allowed = type(definition.default), definition.metadata["allowed"]
+    kind: Any = type(definition.default)
+    allowed = definition.metadata["allowed"]
     if definition.name == "classes" and isinstance(given, list | tuple):
         return ",".join(map(str, given))
     if kind is str and isinstance(given, str) and (not allowed or given.strip() in allowed):

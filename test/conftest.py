@@ -4,14 +4,10 @@ from pathlib import Path
 
 import pytest
 
-# Set before rclpy loads. Child processes inherit them.
-os.environ.update(
-    ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
-    ROS_DOMAIN_ID=str(30 + os.getpid() % 50),
-    ROS_PYTHON_CHECK_FIELDS="1",
-)
-if os.environ.get("ROS_DISTRO") == "humble":
-    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+from planet_tracker_ros.node.isolation import isolate_ros
+
+isolate_ros(domain=30 + os.getpid() % 50)
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 
 
 @pytest.fixture(scope="session")

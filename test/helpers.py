@@ -16,7 +16,7 @@ MODEL = ROOT / "models" / "tracker.safetensors"
 
 
 @cache
-def engine(runtime="torch"):
+def engine(runtime):
     return Engine(MODEL, open_runtime(runtime, "cpu"))
 
 

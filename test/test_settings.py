@@ -30,8 +30,10 @@ def test_a_bad_value_is_refused_by_name(name, value):
     "text",
     [
         "memory_stride: 6\nclasses: person,car",
-        "\ufeff/**:\r\n  ros__parameters:\r\n    memory_stride: 6\r\n    classes: [person, car]\r\n    use_sim_time: true",
-        "other: {ros__parameters: {speed: 1}}\nrobot: {planet_tracker: {ros__parameters: {memory_stride: 6.0, classes: 'person,car'}}}",
+        "\ufeff/**:\r\n  ros__parameters:\r\n    memory_stride: 6\r\n"
+        "    classes: [person, car]\r\n    use_sim_time: true",
+        "other: {ros__parameters: {speed: 1}}\n"
+        "robot: {planet_tracker: {ros__parameters: {memory_stride: 6.0, classes: 'person,car'}}}",
     ],
 )
 def test_parameter_files_may_be_flat_or_for_ros(tmp_path, text):
@@ -47,6 +49,6 @@ def test_the_shipped_file_lists_every_default():
 def test_the_docs_give_every_setting_as_defined():
     rows = re.findall(r"^\| `.*", (ROOT / "docs" / "settings.md").read_text(), re.MULTILINE)
     assert rows == [
-        f"| `{each.name}` | `{each.default!r}` | {allowed_values(each)} | {each.metadata['meaning']} |"
-        for each in fields(Settings)
+        f"| `{one.name}` | `{one.default!r}` | {allowed_values(one)} | {one.metadata['meaning']} |"
+        for one in fields(Settings)
     ]

@@ -37,6 +37,6 @@ def _decompressed(message: Any) -> np.ndarray:
         raise TrackerError(f"the depth image in {message.format!r} is not one channel of 16 bits")
     if not message.format.startswith("32FC1"):
         return values
-    _, scale, offset = HEADER.unpack_from(data)
+    _, scale, offset = HEADER.unpack_from(message.data)
     with np.errstate(all="ignore"):
         return np.where(values > 0, scale / (values.astype(np.float32) - offset), np.float32(0))

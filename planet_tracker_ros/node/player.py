@@ -55,7 +55,8 @@ class Player(Node):
         self.process, self.world_frame, self.patience = process, world_frame, patience
         self.heard: dict[str, Any] = {}
         self.outlets = {
-            t: self.create_publisher(message_type(k), t, qos) for t, k in INPUTS.items()
+            t: self.create_publisher(message_type(k), t, 100 if t == "/tf" else qos)
+            for t, k in INPUTS.items()
         }
         for topic, kind in PUBLISHED.items():
             hear = lambda message, topic=topic: self.heard.update({topic: message})  # noqa: E731

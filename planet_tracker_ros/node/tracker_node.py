@@ -1,6 +1,7 @@
 """The planet_tracker node."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -92,7 +93,7 @@ class TrackerNode(Node):
         if result.overflow:
             self.warn("overflow", f"{result.overflow} objects found no slot: raise max_tracks")
         outputs = Outputs(make, result, header, self.tracker.settings.world_frame)
-        builders = {
+        builders: dict[str, Callable[[], Any]] = {
             "~/tracks": outputs.tracks,
             "~/detections": outputs.detections,
             "~/detections_3d": outputs.detections_3d,

@@ -61,11 +61,10 @@ class HubProposals:
             midpoint = self.settings.detector_midpoint
         labels = scores.argmax(1)
         scores = scores.max(1) * self.wanted[labels]
-        extents = np.hstack([to_corners(boxes)[:, :2], boxes[:, 2:]]).astype(float)
-        kept = np.array(
-            cv2.dnn.NMSBoxesBatched(extents, scores, labels.astype(np.int32), 0.0, DUPLICATE_IOU),
-            int,
-        )  # type: ignore[arg-type]
+        extents = np.hstack([to_corners(boxes)[:, :2], boxes[:, 2:]]).tolist()
+        kept = list(
+            cv2.dnn.NMSBoxesBatched(extents, scores.tolist(), labels.tolist(), 0, DUPLICATE_IOU)
+        )
         return source.calibrated(boxes[kept], scores[kept], labels[kept], midpoint)
 
     def _wanted_classes(self) -> np.ndarray:

@@ -33,7 +33,8 @@ def track_recording(
     runtime = tracker.engine.runtime
     logger.info("tracking with %s on %s", runtime.name, runtime.device)
 
-    start, count, detector_runs, overflow, identities = time.perf_counter(), 0, 0, 0, set()
+    start, count, detector_runs, overflow = time.perf_counter(), 0, 0, 0
+    identities: set[int] = set()
     bar = tqdm(frames, total=recording.length or None, unit="frame", disable=not progress)
     with (
         writing_results(folder, first, recording.rate if video else None) as write,

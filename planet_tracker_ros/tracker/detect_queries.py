@@ -18,7 +18,7 @@ class Detected(NamedTuple):
 
 
 def detect_queries(found: Proposals, tracked: np.ndarray, slots: int) -> Detected:
-    """If there are too many, those nearest the `tracked` boxes stay, and then the most confident."""
+    """Of too many, those nearest the `tracked` boxes stay, and then the most confident."""
     count, total = slots + SPARE_QUERIES, len(found.boxes)
     spare = np.ones(total, bool)
     if total > count:

@@ -55,7 +55,8 @@ class Rehearsal(Engine):
         settings = Settings(
             max_tracks=SLOTS, geometry=geometry, detector_period=period, entry_threshold=0.5
         )
-        self.tracker, self.votes = Tracker(settings, self, self), {}
+        self.tracker = Tracker(settings, self, self)
+        self.votes: dict[int, np.ndarray] = {}
         posed = rng.random() < {"ground": 1, "depth": 0.9, "none": 0.25}[footage.geometry]
         drift, unsteadiness = (
             Sway(rng, 6, 0.2),

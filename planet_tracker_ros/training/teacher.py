@@ -7,6 +7,8 @@ from transformers import AutoModel
 
 
 class Distillation(nn.Module):
+    mean: Tensor
+
     def __init__(self, name: str, channels: int) -> None:
         super().__init__()
         self.teacher = AutoModel.from_pretrained(name, dtype=torch.float32).requires_grad_(False)

@@ -15,7 +15,11 @@ from planet_tracker_ros.cli.main import main
 from planet_tracker_ros.evaluation.toy_scene import Board, ToyScene
 
 SCENE = ToyScene([Board(5, 1), Board(6, -1, (0, 0.3))])
-CAMERA = "image_width: 640\nimage_height: 480\ncamera_matrix: {data: [512, 0, 319.5, 0, 512, 239.5, 0, 0, 1]}"
+CAMERA = """
+image_width: 640
+image_height: 480
+camera_matrix: {data: [512, 0, 319.5, 0, 512, 239.5, 0, 0, 1]}
+"""
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_depth_from_another_viewpoint_shifts_by_its_parallax():
 
 
 def test_a_box_is_carried_all_the_way_round():
-    camera, box, bearings = Camera((0.8, 1.1)), np.array([[0.7, 0.4, 0.1, 0.3]]), Bearings(1)
+    camera, box, bearings = Camera((0.8, 1.1)), np.array([[0.55, 0.4, 0.1, 0.3]]), Bearings(1)
     bearings.start(ROW, box, camera)
     turn = Pose(Rotation.from_euler("y", np.pi / 4).as_matrix())
     for step in range(1, 9):

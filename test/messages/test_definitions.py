@@ -4,9 +4,9 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from planet_tracker_ros.messages.definitions import DEFINITIONS
 
 UPSTREAM = {
-    "tf2_msgs/msg/TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
-    "vision_msgs/msg/Detection2DArray": "214274120007f4a683866481336b70310268cfa107aebe9d594a6acf75bda968",
-    "vision_msgs/msg/Detection3DArray": "793f5eab9595ac1c0da07873cc859db42eae51f0ee76056db8562515d830e018",
+    "TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
+    "Detection2DArray": "214274120007f4a683866481336b70310268cfa107aebe9d594a6acf75bda968",
+    "Detection3DArray": "793f5eab9595ac1c0da07873cc859db42eae51f0ee76056db8562515d830e018",
 }
 
 
@@ -16,4 +16,5 @@ def test_our_definitions_have_upstreams_type_hashes(name):
     for package, messages in DEFINITIONS.items():
         for message, fields in messages.items():
             store.register(get_types_from_msg("\n".join(fields), f"{package}/msg/{message}"))
-    assert store.hash_rihs01(name) == f"RIHS01_{UPSTREAM[name]}"
+    (package,) = (package for package, messages in DEFINITIONS.items() if name in messages)
+    assert store.hash_rihs01(f"{package}/msg/{name}") == f"RIHS01_{UPSTREAM[name]}"

@@ -54,6 +54,14 @@ def set_parameter(player, name, value):
     return answer.result().results[0]
 
 
+def stamps_of(heard):
+    """Of the latest message on each topic but ~/tracks."""
+    messages = [heard.get("~/detections"), heard.get("~/detections_3d")]
+    messages += heard["~/markers"].markers[:1] if "~/markers" in heard else []
+    messages += [t for t in heard["/tf"].transforms if t.child_frame_id == "track_1"]
+    return [message and message.header.stamp for message in messages]
+
+
 def test_the_node_publishes_what_the_library_tracks(tmp_path):
     scene = patrol()
     detections = write_detections(scene, 10, tmp_path / "det.txt")
@@ -61,16 +69,7 @@ def test_the_node_publishes_what_the_library_tracks(tmp_path):
     with running(detections) as player:
         arrays = [player.play(frame) for frame in frames]
         stamp, heard = player.messages_of(frames[-1])["image"].header.stamp, player.heard
-        player.wait_until(
-            lambda: (
-                heard["~/detections"].header.stamp
-                == heard["~/detections_3d"].header.stamp
-                == heard["~/markers"].markers[0].header.stamp
-                == heard["/tf"].transforms[0].header.stamp
-                == stamp
-                and len(heard["/tf"].transforms) == 3
-            )
-        )
+        player.wait_until(lambda: stamps_of(heard) == [stamp] * 4)
     tracker = load_tracker(Settings(detector=str(detections), runtime="torch", device="cpu"))
     expected = table([tracker.update(frame) for frame in frames])
     np.testing.assert_allclose(table([result_from(a, "odom") for a in arrays]), expected, atol=0.01)

@@ -68,7 +68,7 @@ class StillScene:
         self.window = Window(stills.images[index], size, rng)
         boxes = _centred(stills.boxes[index])
         self.fixed = rng.permutation(boxes[boxes[:, 2:].min(1) > 8])[: most - 3]
-        self.passers = random_cast(stills, rng, rng.integers(1, 4), people=0.6)
+        self.passers = random_cast(stills, rng, int(rng.integers(1, 4)), people=0.6)
         self.actors: list[Actor | None] = [*[None] * len(self.fixed), *self.passers]
         self.targets = len(self.actors)
         self.heights = [log_uniform(rng, 0.15, 0.8) * self.window.extent[1] for _ in self.passers]

@@ -94,7 +94,9 @@ def _paste(
 
     alpha = cv2.extractChannel(layer, 3)
     window = image[top:bottom, left:right]
-    behind = cv2.multiply(window, cv2.cvtColor(~alpha, cv2.COLOR_GRAY2RGB), scale=1 / 255)
+    behind = cv2.multiply(
+        window, cv2.cvtColor(cv2.bitwise_not(alpha), cv2.COLOR_GRAY2RGB), scale=1 / 255
+    )
     window[:] = cv2.add(behind, cv2.cvtColor(layer, cv2.COLOR_RGBA2RGB))
     covers = alpha[stride // 2 :: stride, stride // 2 :: stride] > 127
     return np.s_[first[1] : last[1], first[0] : last[0]], covers

@@ -49,7 +49,9 @@ class WorldScene:
 
     def _populate(self) -> None:
         """Give each actor a size, and a path that is in view at some moment."""
-        rng, paths, heights = self.rng, [], {}
+        rng = self.rng
+        paths: list[np.ndarray] = []
+        heights: dict[int, float] = {}
         street = self.route.path[0, 2] + (0 if self.route.driving else rng.uniform(0, np.pi))
         for index, actor in enumerate(self.cast):
             obstacle = index >= self.targets
