@@ -16,13 +16,13 @@
     # Class names to track, separated by commas. Empty means all.
     classes: ""
     # Confidence that a new object needs.
-    entry_threshold: 0.7
+    entry_threshold: 0.8
     # Visibility below which a track is hidden.
     exit_threshold: 0.5
     # Hidden frames in a row that free a track's slot.
     exit_frames: 15
     # Probability that a box needs to take a remembered identity.
-    identity_threshold: 0.3
+    identity_threshold: 0.6
     # Slots in the query memory, and proposals per frame.
     max_tracks: 48
     # Sightings kept of each identity: half recent, half strided.

@@ -43,11 +43,11 @@ class Settings:
         0.999,
     )
     classes: str = setting("", "Class names to track, separated by commas. Empty means all.")
-    entry_threshold: float = setting(0.7, "Confidence that a new object needs.", 0.0, 1.0)
+    entry_threshold: float = setting(0.8, "Confidence that a new object needs.", 0.0, 1.0)
     exit_threshold: float = setting(0.5, "Visibility below which a track is hidden.", 0.0, 1.0)
     exit_frames: int = setting(15, "Hidden frames in a row that free a track's slot.", 1, 10_000)
     identity_threshold: float = setting(
-        0.3, "Probability that a box needs to take a remembered identity.", 0.0, 1.0
+        0.6, "Probability that a box needs to take a remembered identity.", 0.0, 1.0
     )
     max_tracks: int = setting(48, "Slots in the query memory, and proposals per frame.", 1, 512)
     memory_size: int = setting(

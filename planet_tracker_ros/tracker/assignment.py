@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from planet_tracker_ros.network.records import Sightings, Verdict
 from planet_tracker_ros.settings import Settings
@@ -26,6 +26,7 @@ def claims_of(sightings: Sightings, verdict: Verdict, settings: Settings) -> lis
     rows = np.flatnonzero(sightings.active)
     chances = softmax(verdict.logits[rows].astype(float), axis=1)
     same, new, real = chances[:, :-2], chances[:, -2], 1 - chances[:, -1]
+    entry = real * expit(sightings.logits[rows, 0])  # the detector knows its classes, and we do not
     allowed = same > np.maximum(new, settings.identity_threshold)[:, None]
     matches = {
         row: identity
@@ -33,11 +34,11 @@ def claims_of(sightings: Sightings, verdict: Verdict, settings: Settings) -> lis
         if allowed[row, identity]
     }
     claims = []
-    for row in np.argsort(-real, kind="stable"):
+    for row in np.argsort(-entry, kind="stable"):
         sighting = rows[row]
         if row in matches:
             box = verdict.boxes[sighting, matches[row]]
             claims.append(Claim(sighting, matches[row], box, real[row]))
-        elif real[row] > settings.entry_threshold:
-            claims.append(Claim(sighting, NEW, sightings.refined[sighting], real[row]))
+        elif entry[row] > settings.entry_threshold:
+            claims.append(Claim(sighting, NEW, sightings.refined[sighting], entry[row]))
     return claims

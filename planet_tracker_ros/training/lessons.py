@@ -26,9 +26,7 @@ def right_answers(objects: np.ndarray, owners: np.ndarray) -> np.ndarray:
 
 
 def active_rows(record: Any) -> Any:
-    """Drop a record's empty rows, and store its large parts small."""
-    parts = (part[record.active] for part in record)
-    return type(record)(*(p.astype(np.float16) if p.ndim == 3 else p for p in parts))
+    return type(record)(*(part[record.active] for part in record))
 
 
 def collate(lessons: Sequence[Lesson]) -> Lesson:

@@ -27,8 +27,9 @@ from planet_tracker_ros.training.lessons import (
 from planet_tracker_ros.training.recipe import Recipe
 from planet_tracker_ros.training.scenes.footage import Footage, Material
 from planet_tracker_ros.training.scenes.randomness import Sway, log_uniform
+from planet_tracker_ros.training.scenes.world import WorldScene
 
-FRAMES, OBJECTS, SLOTS = 100, 16, 24
+FRAMES, OBJECTS, SLOTS = 90, 36, 24
 VOTE_DECAY = 0.8
 
 
@@ -48,16 +49,31 @@ class Rehearsal(Engine):
 
     def play(self, material: Material, rng: np.random.Generator) -> None:
         """Track one new scene."""
-        rate = log_uniform(rng, 4, 30)
-        self.footage = footage = Footage(material, rng, self.size, OBJECTS, FRAMES / rate)
+        rate = log_uniform(rng, 4, 15) if rng.random() < 0.8 else 30
+        duration = FRAMES / rate
+        # A longer scene has more objects, so that newcomers keep arriving.
+        self.footage = footage = Footage(
+            material, rng, self.size, min(OBJECTS, round(10 + 1.3 * duration)), duration
+        )
+        # In real footage, everything in one scene looks more alike than generated actors do.
+        self.likeness = rng.uniform(0, 1.2) * _unit(
+            rng.normal(size=self.architecture.embedding_size)
+        )
         geometry = "ground" if footage.geometry == "ground" else "auto"
         period = rng.choice([0, 0.25], p=[0.75, 0.25])
         settings = Settings(
-            max_tracks=SLOTS, geometry=geometry, detector_period=period, entry_threshold=0.5
+            max_tracks=SLOTS,
+            geometry=geometry,
+            detector_period=period,
+            entry_threshold=rng.uniform(0.5, 0.9),
+            identity_threshold=rng.uniform(0.3, 0.8),
         )
         self.tracker = Tracker(settings, self, self)
         self.votes: dict[int, np.ndarray] = {}
-        posed = rng.random() < {"ground": 1, "depth": 0.9, "none": 0.25}[footage.geometry]
+        turning = isinstance(footage.scene, WorldScene) and footage.scene.route.glances
+        posed = footage.geometry == "ground" or rng.random() < (
+            0.9 if turning or footage.geometry == "depth" else 0.1
+        )
         drift, unsteadiness = (
             Sway(rng, 6, 0.2),
             log_uniform(rng, 0.05, 1) * np.repeat([0.008, 0.08], 3),
@@ -92,7 +108,13 @@ class Rehearsal(Engine):
         numbers = self.tracker.state.identities.numbers[memories.active]
         owners = np.array([self._owner(number) for number in numbers], int)
         answers = right_answers(self.objects, owners)
-        lesson = Lesson(active_rows(sightings), active_rows(memories), answers, self.true_boxes)
+        self.embeddings = sightings.embeddings[sightings.active]
+        records = map(active_rows, (sightings, memories))
+        seen, known = (
+            r._replace(embeddings=_unit(r.embeddings + self.likeness).astype(np.float16))
+            for r in records
+        )
+        lesson = Lesson(seen, known, answers, self.true_boxes)
         logits = np.full((len(sightings.active), len(memories.active) + 2), -30.0)
         boxes = np.repeat(sightings.refined[:, None], len(memories.active), axis=1)
         rows, columns = np.flatnonzero(sightings.active), np.flatnonzero(memories.active)
@@ -115,10 +137,14 @@ class Rehearsal(Engine):
         if not len(rows):
             return
         newest = identities.memory.embeddings[rows, identities.memory.times[rows].argmax(1)]
-        sightings = (newest @ self.lessons[-1].sightings.embeddings.T).argmax(1)
+        sightings = (newest @ self.embeddings.T).argmax(1)
         for number, target in zip(identities.numbers[rows], self.objects[sightings], strict=True):
             if target != NOBODY:
                 self.votes[number] = VOTE_DECAY * self.votes.get(number, 0) + np.eye(count)[target]
 
     def _owner(self, number: int) -> int:
         return int(self.votes[number].argmax()) if number in self.votes else NOBODY
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)

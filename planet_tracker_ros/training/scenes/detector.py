@@ -10,6 +10,7 @@ from planet_tracker_ros.training.scenes.render import Picture
 
 LOWEST_LOGIT = -3.0
 PHANTOMS = 4
+DOUBTFUL = 0.2  # share of objects that only half resemble a class, and flicker
 
 
 @dataclass
@@ -27,6 +28,7 @@ class SimulatedDetector:
         self.jitter = log_uniform(rng, 0.012, 0.06)
         self.moods, self.habits = Sway(rng, targets + PHANTOMS, 0.3), Sway(rng, 4 * targets, 0.4)
         self.skill = rng.normal(3.2, 0.6) + rng.normal(0, 0.6, targets)
+        self.skill -= rng.uniform(1, 6, targets) * (rng.random(targets) < DOUBTFUL)
         self.miss_rate, self.clutter = rng.choice([0.003, 0.02, 0.1]), rng.uniform(0.1, 1)
         self.completes = rng.uniform(0, 0.8)  # how much of a covered part its boxes include
         self.phantoms = np.hstack(

@@ -48,7 +48,8 @@ class CameraPath:
         self.path = wander(rng, times, speed, rng.uniform(-np.pi, np.pi))
         if kind != "level" or not (moves or self.driving):
             self.path[:, 2] = self.path[0, 2]
-        if not self.driving and rng.random() < 0.55:  # it looks away and back
+        self.glances = not self.driving and rng.random() < 0.55  # it looks away and back
+        if self.glances:
             glance = Sway(rng, 1, log_uniform(rng, 0.06, 0.2))(times)[:, 0]
             self.path[:, 2] += view * rng.uniform(0.2, 0.8) * np.tanh(1.5 * glance)
         self.shake = Sway(rng, 3, 1.5)
