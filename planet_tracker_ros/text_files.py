@@ -2,7 +2,6 @@
 
 import configparser
 import math
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,8 @@ def read_table(path: Path, columns: Sequence[str]) -> np.ndarray:
     """The first columns of rows of numbers. Blank lines, comments and a header are skipped."""
     rows: list[list[float]] = []
     for number, line in enumerate(read_text(path).splitlines(), 1):
-        cells = [cell.strip('"') for cell in re.split(r"\s*[,;]\s*|\s+", line.strip())]
+        separator = next((mark for mark in ";\t," if mark in line.strip()), None)
+        cells = [cell.strip(' "') for cell in line.strip().split(separator)]
         if (
             not any(cells)
             or cells[0].startswith("#")

@@ -20,6 +20,8 @@ class DetectionFile:
 
     def __init__(self, path: Path, midpoint: float) -> None:
         rows = read_table(path, COLUMNS)
+        if not len(rows):
+            raise TrackerError(f"{path} holds no detections")
         frames, scores = rows[:, 0], rows[:, 6]
         if ((frames < 1) | (frames % 1 != 0)).any():
             raise TrackerError(f"{path}: frames must be whole numbers that count from 1")

@@ -10,6 +10,8 @@ from planet_tracker_ros.geometry.boxes import clip_to_image
 
 LOWEST_LOGIT, HIGHEST_LOGIT = -3.0, 4.5
 SATURATED_MIDPOINT, PLAIN_MIDPOINT = 0.96, 0.5
+# Scores that do not saturate are modest: such a detector gives 0.85 to what it is sure of.
+SATURATION, PLAIN_SLOPE = 0.9, 2.0
 SMALLEST_SIDE = 1e-3
 
 
@@ -34,6 +36,8 @@ def calibrated(
     """Put a detector's scores on the common scale, and drop hopeless and empty boxes."""
     boxes = clip_to_image(boxes.astype(float))
     logits = logit(scores.astype(float).clip(1e-9, 1 - 1e-9)) - logit(midpoint)
+    if midpoint < SATURATION:
+        logits *= PLAIN_SLOPE
     order = np.argsort(-logits, kind="stable")
     order = order[((logits > LOWEST_LOGIT) & (boxes[:, 2:].min(1) > SMALLEST_SIDE))[order]]
     return Proposals(boxes[order], logits[order].clip(max=HIGHEST_LOGIT), labels[order])

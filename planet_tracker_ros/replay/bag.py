@@ -44,14 +44,12 @@ class Bag:
     def _images_when_ready(self, assembler: Assembler) -> Iterator[Any]:
         waiting: deque[tuple[float, Any]] = deque()
         now, topics = 0.0, self.topics
-        handlers = {
-            topics.camera_info: assembler.add_camera_info,
+        handlers = {  # aligned depth may share the image's camera_info, so that comes second
             topics.depth_info: assembler.add_depth_info,
+            topics.camera_info: assembler.add_camera_info,
             topics.depth: assembler.add_depth,
             topics.image: lambda image: waiting.append((now + LONGEST_WAIT, image)),
         }
-        if topics.depth_info == topics.camera_info:  # aligned depth shares the image's
-            handlers[topics.camera_info] = assembler.add_camera_info
         for topic, now, message in self._messages(set(handlers)):  # noqa: B007
             add_transforms = partial(assembler.add_transforms, static=topic.endswith("_static"))
             handlers.get(topic, add_transforms)(message)

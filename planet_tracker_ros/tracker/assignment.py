@@ -26,13 +26,11 @@ def claims_of(sightings: Sightings, verdict: Verdict, settings: Settings) -> lis
     rows = np.flatnonzero(sightings.active)
     chances = softmax(verdict.logits[rows].astype(float), axis=1)
     same, new, real = chances[:, :-2], chances[:, -2], 1 - chances[:, -1]
-    entry = real * expit(sightings.logits[rows, 0])  # the detector knows its classes, and we do not
+    # Only the detector knows its classes, so a new object has to convince it too.
+    entry = real * expit(sightings.logits[rows, 0])
     allowed = same > np.maximum(new, settings.identity_threshold)[:, None]
-    matches = {
-        row: identity
-        for row, identity in zip(*linear_sum_assignment(same * allowed, maximize=True), strict=True)
-        if allowed[row, identity]
-    }
+    pairs = zip(*linear_sum_assignment(np.where(allowed, same, 0), maximize=True), strict=True)
+    matches = {row: identity for row, identity in pairs if allowed[row, identity]}
     claims = []
     for row in np.argsort(-entry, kind="stable"):
         sighting = rows[row]

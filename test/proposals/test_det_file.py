@@ -38,6 +38,7 @@ def test_saturating_scores_are_calibrated(tmp_path):
     ("row", "cause"),
     [
         ("3,-1,1,1,5", "line 4"),
+        ("3;-1;1,5;1;5;5;0,9", "line 4"),
         ("3,-1,1,1,5,nan,1", "line 4"),
         ("0,-1,1,1,5,5,1", "from 1"),
         ("3,-1,1,1,5,5,87", "0 to 1"),

@@ -46,7 +46,7 @@ def test_a_small_random_rt_detr_agrees_with_its_own_pipeline(tmp_path):
 
     settings = Settings(detector=str(tmp_path), detector_midpoint=0.3)
     ours = HubProposals(settings, open_runtime("torch", "cpu")).propose(frame)
-    assert ours.logits[0] == pytest.approx(
+    assert ours.logits[0] / 2 == pytest.approx(
         scores.max().logit().item() - np.log(0.3 / 0.7), abs=1e-3
     )
     (tmp_path / "model.safetensors").unlink()

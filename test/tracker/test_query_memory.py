@@ -50,7 +50,7 @@ def test_the_last_slot_goes_to_the_best_score():
     tracker = tracker_for(scene, max_tracks=2, entry_threshold=0.1)
     tracker.update(scene.frame(1))
     found = scene.propose(scene.frame(3))
-    newcomers = type(found)(found.boxes[:2], found.logits[:2] - [0, 2.5], found.labels[:2])
+    newcomers = type(found)(found.boxes[:2], found.logits[:2] - [0, 3], found.labels[:2])
     scene.propose = lambda frame: newcomers
     result = tracker.update(scene.frame(3))
     assert result.overflow == 1
