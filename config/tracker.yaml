@@ -29,7 +29,7 @@
     memory_size: 30
     # Thirtieths of a second between the strided sightings.
     memory_stride: 12
-    # Source of 3D positions. auto takes depth if there is any.
+    # Source of 3D positions. auto takes depth if there is any, or else a cloud.
     geometry: "auto"
     # Frame of the output.
     world_frame: "odom"

@@ -15,6 +15,7 @@ ARGUMENTS = {
     "camera_info": ("", "Its CameraInfo topic. Empty means the one beside the image."),
     "depth": ("depth", "Depth topic; it may end in /compressedDepth."),
     "depth_info": ("", "Its CameraInfo topic. Empty means the one beside the depth."),
+    "points": ("points", "A lidar's PointCloud2 topic, used when there is no depth."),
     "namespace": ("", "The node's namespace."),
     "params": ("", "A ROS parameter file. Arguments win over it."),
     "use_sim_time": ("", "true to follow /clock."),
@@ -34,6 +35,7 @@ def start_node(context):
         "image": given["image"],
         "camera_info": given["camera_info"] or info_beside(given["image"], "camera_info"),
         "depth": given["depth"],
+        "points": given["points"],
         "depth/camera_info": given["depth_info"]
         or info_beside(given["depth"], "depth/camera_info"),
     }

@@ -18,6 +18,7 @@ class Frame:
     depth: np.ndarray | None = None  # metres along the optical axis, aligned, of any size
     pose: Pose | None = None  # of the optical frame, in the continuous frame
     world_from_odom: Pose = field(default_factory=Pose)  # takes that frame to the output's
+    cloud: np.ndarray | None = None  # [N, 3], in the optical frame
 
     def __post_init__(self) -> None:
         image = self.image

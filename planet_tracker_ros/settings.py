@@ -58,8 +58,8 @@ class Settings:
     )
     geometry: str = setting(
         "auto",
-        "Source of 3D positions. auto takes depth if there is any.",
-        *("auto", "depth", "ground", "none"),
+        "Source of 3D positions. auto takes depth if there is any, or else a cloud.",
+        *("auto", "depth", "cloud", "ground", "none"),
     )
     world_frame: str = setting("odom", "Frame of the output.")
     odom_frame: str = setting("odom", "Continuous frame that holds the state.")
@@ -93,9 +93,8 @@ class Settings:
                 raise TrackerError(f"unknown setting {name!r}: {hint}")
         return replace(self, **values)
 
-    @property
-    def uses_depth(self) -> bool:
-        return self.geometry in ("auto", "depth")
+    def uses(self, sensor: str) -> bool:
+        return self.geometry in ("auto", sensor)
 
     @property
     def class_names(self) -> list[str]:

@@ -33,7 +33,7 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         metavar=("X", "Y", "Z", "QX", "QY", "QZ", "QW"),
         help="their camera's optical frame in the world",
     )
-    for role in ("image", "depth"):
+    for role in ("image", "depth", "cloud"):
         add(f"--{role}-topic", default="", metavar="TOPIC", help="if a bag has several")
 
 
@@ -59,5 +59,8 @@ def recording_from(options: argparse.Namespace, settings: Settings) -> Recording
     camera = read_camera(options.camera) if options.camera else None
     rig = Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None)
     return open_recording(
-        options.input, settings, rig, Topics(options.image_topic, options.depth_topic)
+        options.input,
+        settings,
+        rig,
+        Topics(options.image_topic, options.depth_topic, options.cloud_topic),
     )

@@ -1,7 +1,6 @@
-"""Joins each image with the calibration, the depth and the pose at its stamp."""
+"""Joins each image with the calibration, the depth or cloud, and the pose at its stamp."""
 
 import re
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,17 +13,17 @@ from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import register_depth
 from planet_tracker_ros.messages.camera_info import camera_from_info, is_rectified
+from planet_tracker_ros.messages.clouds import decode_cloud
 from planet_tracker_ros.messages.depth import decode_depth
 from planet_tracker_ros.messages.images import decode_image
 from planet_tracker_ros.messages.outputs import TRACK_FRAME_PREFIX
 from planet_tracker_ros.messages.stamps import seconds_of
-from planet_tracker_ros.messages.transforms import TransformTree
+from planet_tracker_ros.messages.stream import Stream
+from planet_tracker_ros.messages.transforms import MissingTransform, TransformTree
 from planet_tracker_ros.settings import Settings
 
 LONGEST_WAIT = 0.25  # seconds that an image waits for its depth and its pose
 STILL_COMING = 0.5  # a stream whose newest stamp is further behind than this is not waited for
-SAME_MOMENT, DEPTH_TOLERANCE = 0.015, 0.06
-KEPT_DEPTHS = 30
 OWN_FRAME = re.compile(rf"{TRACK_FRAME_PREFIX}\d+")
 
 
@@ -38,7 +37,8 @@ class Assembler:
         self.tree = TransformTree()
         self.camera_info: Any = None
         self.depth_info: Any = None
-        self.depths: deque[Any] = deque(maxlen=KEPT_DEPTHS)
+        self.depths = Stream("depth image", same_moment=0.015, tolerance=0.06)
+        self.clouds = Stream("cloud", same_moment=0.05, tolerance=0.15)  # lidars turn at 10 Hz
         self.started = False
 
     def add_camera_info(self, message: Any) -> None:
@@ -48,8 +48,12 @@ class Assembler:
         self.depth_info = message
 
     def add_depth(self, message: Any) -> None:
-        if self.settings.uses_depth:
-            self.depths.append(message)
+        if self.settings.uses("depth"):
+            self.depths.messages.append(message)
+
+    def add_cloud(self, message: Any) -> None:
+        if self.settings.uses("cloud"):
+            self.clouds.messages.append(message)
 
     def add_transforms(self, message: Any, static: bool = False) -> None:
         for transform in message.transforms:
@@ -61,7 +65,7 @@ class Assembler:
         if not self.started:
             return False
         stamp, frame, reference = seconds_of(image), image.header.frame_id, self._state_frame(image)
-        lags = [stamp - SAME_MOMENT - seconds_of(self.depths[-1])] if self.depths else []
+        lags = [(self.depths if self.depths.messages else self.clouds).lag(stamp)]
         if self.camera_info is not None and self.tree.connects(reference, frame):
             lags.append(
                 stamp + self.settings.camera_time_offset - self.tree.latest(reference, frame)
@@ -75,9 +79,13 @@ class Assembler:
         camera = self._attempt("camera", self._camera)
         if camera is None:
             return Frame(pixels, stamp, number)
-        depth = self._attempt("depth", lambda: self._depth(image, camera))
+        depth = cloud = None
+        if self.depths.messages or self.settings.geometry == "depth":
+            depth = self._attempt("depth", lambda: self._depth(image, camera))
+        elif self.clouds.messages or self.settings.geometry == "cloud":
+            cloud = self._attempt("cloud", lambda: self._cloud(image))
         pose, world_from_odom = self._attempt("pose", lambda: self._poses(image)) or (None, Pose())
-        return Frame(pixels, stamp, number, camera, depth, pose, world_from_odom)
+        return Frame(pixels, stamp, number, camera, depth, pose, world_from_odom, cloud)
 
     def _attempt(self, subject: str, action: Callable[[], Any]) -> Any:
         try:
@@ -91,16 +99,8 @@ class Assembler:
             raise TrackerError("camera_info has not arrived, so tracks have no position")
         return camera_from_info(self.camera_info, self.rectified)
 
-    def _depth(self, image: Any, camera: Camera) -> np.ndarray | None:
-        if not self.depths:
-            if self.settings.geometry == "depth":
-                raise TrackerError("geometry is depth, and no depth image has arrived")
-            return None
-        stamp = seconds_of(image)
-        message = min(self.depths, key=lambda depth: abs(seconds_of(depth) - stamp))
-        offset = seconds_of(message) - stamp
-        if abs(offset) > DEPTH_TOLERANCE:
-            raise TrackerError(f"the nearest depth image is {offset:+.3f} s from the image's stamp")
+    def _depth(self, image: Any, camera: Camera) -> np.ndarray:
+        message = self.depths.nearest(seconds_of(image))
         depth, frames = decode_depth(message), (image.header.frame_id, message.header.frame_id)
         if self.depth_info is None:
             return depth
@@ -111,6 +111,18 @@ class Assembler:
         if same_lens and (frames[0] == frames[1] or not self.tree.connects(*frames)):
             return depth
         return register_depth(depth, source, camera, self.tree.lookup(*frames, 0))
+
+    def _cloud(self, image: Any) -> np.ndarray:
+        """Where the robot's motion is known, it carries the points to the image's moment."""
+        message, odom = self.clouds.nearest(seconds_of(image)), self._state_frame(image)
+        camera, lidar = image.header.frame_id, message.header.frame_id
+        try:
+            offset = self._poses(image)[0].inverse() @ self.tree.lookup(
+                odom, lidar, seconds_of(message)
+            )
+        except MissingTransform:
+            offset = self.tree.lookup(camera, lidar, 0)
+        return offset.apply(decode_cloud(message))
 
     def _poses(self, image: Any) -> tuple[Pose, Pose]:
         world, odom = self.settings.world_frame, self._state_frame(image)

@@ -65,6 +65,7 @@ class TrackerNode(Node):
             ("sensor_msgs/CameraInfo", "camera_info", assembler.add_camera_info, 1),
             ("sensor_msgs/CameraInfo", "depth/camera_info", assembler.add_depth_info, 1),
             (image_type(self.resolve_topic_name("depth")), "depth", assembler.add_depth, 5),
+            ("sensor_msgs/PointCloud2", "points", assembler.add_cloud, 2),
             (image_type(self.image_topic), "image", inbox.add_image, 2),
         ]
         for kind, topic, handler, depth in inputs:

@@ -27,7 +27,7 @@ class Bag:
         self.path, self.settings, self.faults = path, settings, Faults()
         self.types = get_typestore(Stores.ROS2_HUMBLE)  # for bags that hold no definitions
         with self._reader() as reader:
-            self.topics = find_topics(reader, asked, settings.uses_depth)
+            self.topics = find_topics(reader, asked, settings)
             self.length = reader.topics[self.topics.image].msgcount
             self.rate = max(self.length - 1, 1) / max(reader.duration * 1e-9, 1e-2)
 
@@ -48,6 +48,7 @@ class Bag:
             topics.depth_info: assembler.add_depth_info,
             topics.camera_info: assembler.add_camera_info,
             topics.depth: assembler.add_depth,
+            topics.cloud: assembler.add_cloud,
             topics.image: lambda image: waiting.append((now + LONGEST_WAIT, image)),
         }
         for topic, now, message in self._messages(set(handlers)):  # noqa: B007

@@ -14,19 +14,20 @@ def open_recording(
     path: Path, settings: Settings, rig: Rig | None = None, topics: Topics | None = None
 ) -> Recording:
     rig, topics = rig or Rig(), topics or Topics()
+    sensor = settings.geometry if settings.geometry in ("depth", "cloud") else None
     if not path.exists():
         raise TrackerError(f"{path} does not exist")
     if is_bag(path):
         if rig.rate or rig.camera or rig.pose:
             raise TrackerError("--fps, --camera and --pose are not for a bag, which has its own")
         bag = Bag(path, settings, topics)
-        if settings.geometry == "depth" and not bag.topics.depth:
-            raise TrackerError(f"geometry is depth, and {path} has no depth topic")
+        if sensor and not getattr(bag.topics, sensor):
+            raise TrackerError(f"geometry is {sensor}, and {path} has no {sensor} topic")
         return bag
     if topics != Topics():
         raise TrackerError(f"{path} is not a bag, so it has no topics")
-    if settings.geometry == "depth":
-        raise TrackerError(f"geometry is depth, and {path} is not a bag with depth images")
+    if sensor:
+        raise TrackerError(f"geometry is {sensor}, which needs a bag, and {path} is not one")
     if (settings.geometry == "ground" or rig.pose) and not (rig.camera and rig.pose):
         raise TrackerError("placing objects on the ground needs both --camera and --pose")
     return ImageFolder(path, rig) if path.is_dir() else Video(path, rig)

@@ -8,8 +8,10 @@ from rosbags.highlevel import AnyReader
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.pixels import is_compressed
+from planet_tracker_ros.settings import Settings
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
 INFO_TYPE, TF_TYPE = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
 
 
@@ -19,19 +21,26 @@ class Topics:
 
     image: str = ""
     depth: str = ""
+    cloud: str = ""
     camera_info: str = ""
     depth_info: str = ""
 
 
-def find_topics(reader: AnyReader, asked: Topics, with_depth: bool) -> Topics:
+def find_topics(reader: AnyReader, asked: Topics, settings: Settings) -> Topics:
     pictures, infos = _first_messages(reader, IMAGE_TYPES), _first_messages(reader, (INFO_TYPE,))
     depths = [topic for topic, message in pictures.items() if _is_depth(topic, message)]
     image = _choose("image", asked.image, [topic for topic in pictures if topic not in depths])
     if not image:
         raise TrackerError("the bag has no Image or CompressedImage topic from a camera")
-    depth = _choose("depth", asked.depth, depths) if with_depth else ""
+    depth = _choose("depth", asked.depth, depths) if settings.uses("depth") else ""
+    clouds = [
+        topic
+        for topic, info in reader.topics.items()
+        if info.msgtype == CLOUD_TYPE and info.msgcount
+    ]
+    cloud = _choose("cloud", asked.cloud, clouds) if settings.uses("cloud") and not depth else ""
     own_infos = (_info_for(topic, pictures.get(topic), infos) for topic in (image, depth))
-    return Topics(image, depth, *own_infos)
+    return Topics(image, depth, cloud, *own_infos)
 
 
 def _first_messages(reader: AnyReader, types: tuple[str, ...]) -> dict[str, Any]:

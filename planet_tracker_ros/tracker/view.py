@@ -8,6 +8,7 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry import point_map
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.geometry.registration import depth_image
 from planet_tracker_ros.geometry.resizing import fitted_size, resize
 from planet_tracker_ros.settings import Settings
 
@@ -27,14 +28,17 @@ class View:
         camera = frame.camera or Camera((1.0, frame.size[0] / frame.size[1]))
         pose = frame.pose if frame.camera else None
         on_ground = settings.geometry == "ground"
+        depth = frame.depth if settings.uses("depth") else None
+        if depth is None and settings.uses("cloud") and frame.cloud is not None:
+            depth = depth_image(frame.cloud, camera, cells)
         if on_ground and pose:
             points = point_map.ground_point_map(settings.ground_height, camera, pose, cells)
-        elif settings.uses_depth and frame.camera and frame.depth is not None:
+        elif frame.camera and depth is not None:
             # A fixed camera that is its own world frame says nothing about which way is up.
             upright = (
                 pose if pose and (pose.rotation != np.eye(3)).any() else point_map.LEVEL_CAMERA
             )
-            points = point_map.depth_point_map(frame.depth, camera, upright, cells)
+            points = point_map.depth_point_map(depth, camera, upright, cells)
         else:
             points = point_map.empty_point_map(cells)
         optics = np.array([*camera.focal, on_ground])

@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from helpers import Message, image_message, info_message, transform_message
