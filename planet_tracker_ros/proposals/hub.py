@@ -32,6 +32,8 @@ class HubProposals:
             config, self.preprocessing = (
                 json.loads((self.folder / n).read_bytes()) for n in FILES[:2]
             )
+            if "id2label" not in config:
+                raise TrackerError("it names no classes, so it is not an object detector")
             self.class_names = [config["id2label"][str(i)] for i in range(len(config["id2label"]))]
         except Exception as error:  # the hub's client has no common base for its errors
             raise self._failure(error) from error
@@ -101,6 +103,8 @@ def _folder_of(name: str) -> Path:
     """A model that was downloaded once is used as it is, so a robot starts without a network."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
+        if name.startswith(("/", ".", "~")):
+            raise TrackerError("there is no such folder")
         cached = try_to_load_from_cache(name, FILES[-1])
         whole = isinstance(cached, str) and all(Path(cached).with_name(n).exists() for n in FILES)
         folder = (

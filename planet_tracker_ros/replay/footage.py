@@ -51,8 +51,9 @@ class Video:
 
     def _open(self) -> cv2.VideoCapture:
         capture = cv2.VideoCapture(str(self.path.resolve()), cv2.CAP_FFMPEG)
-        if not capture.isOpened():
-            raise TrackerError(f"{self.path} is not a video, a bag or a folder of images")
+        # FFmpeg would play a text file as ANSI art.
+        if not capture.isOpened() or self.path.suffix.lower() == ".txt":
+            raise TrackerError(f"{self.path} is not a video, a ROS 2 bag or a folder of images")
         return capture
 
 

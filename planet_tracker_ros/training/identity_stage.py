@@ -25,7 +25,7 @@ from planet_tracker_ros.training.recipe import Recipe
 from planet_tracker_ros.training.rehearsal import Rehearsal
 from planet_tracker_ros.training.scenes.footage import Material
 
-ROUNDS = ((0.12, 0.05), (0.63, 0.2))  # shares of the time: rehearsing, then learning
+ROUNDS = ((0.15, 0.12), (0.38, 0.35))  # shares of the time: rehearsing, then learning
 MOST_WORKERS, MOST_LESSONS = 8, 120_000  # each takes memory
 BATCH_SIZE = 32
 logger = logging.getLogger(__name__)

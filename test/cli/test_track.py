@@ -78,6 +78,7 @@ def test_a_video_is_tracked(command):
         (["--set", "model=nowhere.safetensors"], "nowhere.safetensors does not exist"),
         (["--set", "model=det.txt"], "not a tracker checkpoint"),
         (["--set", "detector=other.txt"], "cannot read other.txt"),
+        (["--set", "detector=./other"], "no such folder"),
         (["--set", "geometry=ground"], "--camera and --pose"),
         (["--params", "absent.yaml"], "cannot read absent.yaml"),
         (["--camera", "det.txt"], "det.txt must hold"),
