@@ -21,3 +21,5 @@ class Architecture:
     pair_size: int = 32  # the ID decoder's state for one sighting and one identity
     reaches: tuple[int, ...] = (5, 2)  # for each decoder layer, how many cells it searches
     image_area: int = 512 * 384  # pixels that an image is resized to
+    lifting: bool = True  # these two are switched off only to measure their worth
+    anchored: bool = True

@@ -27,13 +27,14 @@ class FeatureLifting(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
+        self.enabled = architecture.lifting
         self.embed = nn.Conv2d(POINT_FEATURES, architecture.width, 3, stride=2, padding=1)
         self.levels = nn.ModuleList(
             nn.Conv2d(architecture.width, architecture.feature_channels, 1) for _ in range(3)
         )
 
     def forward(self, levels: list[Tensor], geometry: Tensor) -> list[Tensor]:
-        embeddings = [self.embed(geometry).relu()]
+        embeddings = [self.embed(geometry if self.enabled else 0 * geometry).relu()]
         for _ in levels[1:]:
             embeddings.append(F.avg_pool2d(embeddings[-1], 2))
         return [
@@ -49,7 +50,7 @@ class PositionLifting(nn.Module):
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
-        size = architecture.query_size
+        self.enabled, size = architecture.lifting, architecture.query_size
         frequencies = math.pi * 1.7 ** torch.arange(FREQUENCIES)
         self.register_buffer("frequencies", frequencies, persistent=False)
         self.embed = mlp(POINT_FEATURES, size // 4, size // 4)
@@ -59,4 +60,5 @@ class PositionLifting(nn.Module):
         """Boxes [B, Q, 4] to positions [B, Q, D]."""
         angles = (boxes[..., None] * self.frequencies).flatten(2)
         point = sample(geometry, boxes[:, :, None, :2])[:, :, 0]
+        point = point if self.enabled else 0 * point
         return self.fuse(torch.cat([angles.sin(), angles.cos(), self.embed(point)], dim=-1))

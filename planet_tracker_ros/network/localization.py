@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from planet_tracker_ros.network.architecture import CELLS, Architecture
+from planet_tracker_ros.network.architecture import CELLS, GRID, Architecture
 from planet_tracker_ros.network.attention import MASKED
 from planet_tracker_ros.network.box_ops import area
 from planet_tracker_ros.network.layers import mlp, residual_head, signed_log
@@ -30,7 +30,11 @@ class AnchoredLocalization(nn.Module):
         self.look = nn.Linear(architecture.appearance_channels, 3)
         self.attend = nn.Linear(size, CELLS + 1)
         self.rate = mlp(CLUES, 16, 1)
-        self.correct = residual_head(size + CLUES + 10, size, 4)
+        self.correct = nn.Sequential(
+            nn.Linear(size + CLUES + 10 + 3 * GRID + 4, size),
+            nn.ReLU(),
+            residual_head(size, size, 4),
+        )
 
     def forward(
         self, queries: Tensor, boxes: Tensor, cells: Tensor, geometry: Tensor, optics: Tensor
@@ -40,9 +44,16 @@ class AnchoredLocalization(nn.Module):
         The range is 0 where the box holds no valid point. `optics` [B, 3] has the two focal
         lengths, in image sizes, and 1 if the point map is only the ground.
         """
+        return self.locate(queries, boxes, cells, self.read(geometry, boxes), optics)
+
+    def read(self, geometry: Tensor, boxes: Tensor) -> Tensor:
+        return sample(geometry, points_around(boxes, self.offsets))
+
+    def locate(
+        self, queries: Tensor, boxes: Tensor, cells: Tensor, points: Tensor, optics: Tensor
+    ) -> Tensor:
         focal_x, focal_y, on_ground = optics[:, None, None].unbind(-1)
         angle = (area(boxes)[..., None] / (focal_x * focal_y)).sqrt().clamp(max=1)
-        points = sample(geometry, points_around(boxes, self.offsets))
         valid = (points[..., 1] > 0.05).to(points.dtype)
         points = points / points[..., 1:2].clamp(min=0.05)
         log_range, elevation = points[..., 0], points[..., 4]
@@ -67,6 +78,10 @@ class AnchoredLocalization(nn.Module):
         shape = (boxes[..., 2:3] * focal_y / (boxes[..., 3:] * focal_x)).log()
         summary = [scatter.clamp(max=3), slope, slope * on_ground, count / CELLS, valid[..., -1:]]
         summary += [angle.log(), anchor + angle.log(), shape, edges]
+        summary.append(_profile((log_range - anchor) / angle, valid))
+        rise = ((log_range - anchor).clamp(max=3).exp() * elevation - slope) / angle * valid
+        heights = [rise.amin(-1, True), rise.amax(-1, True), rise[..., -1:]]  # above the anchor
+        summary += [signed_log(2 * torch.cat(heights, -1)), signed_log(anchor.exp() * slope)]
         pooled = (weights[:, :, None] @ clues)[:, :, 0]
         move, push, doubt = self.correct(torch.cat([queries, pooled, *summary], -1)).split(
             [2, 1, 1], dim=-1
@@ -74,3 +89,29 @@ class AnchoredLocalization(nn.Module):
         distance = (anchor + angle * push.clamp(-3, 3)).exp() * count.clamp(max=1)
         deviation = distance * angle * (doubt - 1).clamp(-4, 3).exp()
         return torch.cat([boxes[..., :2] + 0.25 * move * boxes[..., 2:], distance, deviation], -1)
+
+
+class DirectLocalization(nn.Module):
+    """Regresses the same from the query alone: the baseline that anchoring is measured against."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.regress = residual_head(architecture.query_size + 4, architecture.query_size, 4)
+
+    def forward(
+        self, queries: Tensor, boxes: Tensor, cells: Tensor, geometry: Tensor, optics: Tensor
+    ) -> Tensor:
+        angles = (boxes[..., 2:] / optics[:, None, :2]).log()
+        outputs = self.regress(torch.cat([queries, angles, boxes[..., :2]], -1))
+        move, log_range, doubt = outputs.split([2, 1, 1], dim=-1)
+        distance = (2 + log_range).clamp(-2, 6).exp() * geometry[:, 1].amax((1, 2))[:, None, None]
+        deviation = distance * (doubt - 2).clamp(-6, 1).exp()
+        return torch.cat([boxes[..., :2] + 0.25 * move * boxes[..., 2:], distance, deviation], -1)
+
+
+def _profile(behind: Tensor, valid: Tensor) -> Tensor:
+    """The surface's shape around the anchor, by column and by row. It shows how deep a body is."""
+    behind, valid = (part[..., :CELLS].unflatten(2, (GRID, GRID)) for part in (behind, valid))
+    near = valid * (2.5 - behind.abs()).clamp(0.0, 1.0)
+    means = [(behind * near).sum(axis) / (near.sum(axis) + 0.1) for axis in (2, 3)]
+    return 2 * torch.cat([*means, near.mean(2)], -1)

@@ -12,7 +12,7 @@ from planet_tracker_ros.network.fenet import FENet
 from planet_tracker_ros.network.id_decoder import IdentityDecoder
 from planet_tracker_ros.network.layers import mlp, residual_head, scrub, unit_length
 from planet_tracker_ros.network.lifting import FeatureLifting
-from planet_tracker_ros.network.localization import AnchoredLocalization
+from planet_tracker_ros.network.localization import AnchoredLocalization, DirectLocalization
 from planet_tracker_ros.network.records import Decoded, DetectQueries, TrackQueries
 from planet_tracker_ros.network.sampling import cell_offsets, sample, sample_pyramid, stack_pyramid
 from planet_tracker_ros.network.tan import TrackAssociationNetwork
@@ -34,7 +34,8 @@ class TrackerNetwork(nn.Module):
         )
         self.decoder = Decoder(architecture)
         self.appearance = AppearanceHead(architecture)
-        self.localization = AnchoredLocalization(architecture)
+        localization = AnchoredLocalization if architecture.anchored else DirectLocalization
+        self.localization = localization(architecture)
         self.visibility = mlp(size + CELLS + 1, size, 1)
         self.confidence = residual_head(size, size, 1)
         self.identify = IdentityDecoder(architecture)

@@ -1,6 +1,7 @@
 """Runs the network through a batch of clips, with each slot bound to its object (TALA)."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from planet_tracker_ros.network.architecture import CELLS
@@ -19,28 +20,27 @@ class ClipObjective(nn.Module):
         self.network, self.distillation = network, distillation
 
     def forward(self, clip: Clip) -> dict[str, Tensor]:
-        geometry = torch.cat([clip.point_maps, torch.zeros_like(clip.point_maps[:, :1])], dim=1)
-        geometry = describe_points(geometry.flatten(0, 1))
-        with torch.autocast(geometry.device.type, torch.bfloat16, cache_enabled=False):
-            maps = self.network.encode(clip.images.flatten(0, 1), geometry)
-        by_frame = (
-            m.unflatten(0, clip.images.shape[:2]).float().unbind(1) for m in (*maps, geometry)
-        )
-        *frames, last = (Features(*frame) for frame in zip(*by_frame, strict=True))
-
+        *frames, last = self.encode(clip.images, F.pad(clip.point_maps, (0, 0, 0, 0, 0, 0, 0, 1)))
         boxes = clip.boxes[:, -1]
         boxes = clip_to_image(shift_boxes(boxes, 0.05 * torch.randn_like(boxes)))
         line_up, _ = self.network.appearance(last.appearance, boxes)
-        losses = clip_losses(self._roll_out(frames, clip), line_up, clip)
+        losses = clip_losses(self.roll_out(frames, clip), line_up, clip)
         if self.distillation is not None:
-            with torch.autocast(geometry.device.type, torch.bfloat16, cache_enabled=False):
+            with torch.autocast(boxes.device.type, torch.bfloat16, cache_enabled=False):
                 losses["teacher"] = self.distillation(
                     clip.images[:, 0], frames[0].fine, frames[0].middle
                 )
         weighted = [weight * losses[name] for name, weight in WEIGHTS.items() if name in losses]
         return {"loss": torch.stack(weighted).sum(), **losses}
 
-    def _roll_out(self, frames: list[Features], clip: Clip) -> Rollout:
+    def encode(self, images: Tensor, point_maps: Tensor) -> list[Features]:
+        geometry = describe_points(point_maps.flatten(0, 1))
+        with torch.autocast(geometry.device.type, torch.bfloat16, cache_enabled=False):
+            maps = self.network.encode(images.flatten(0, 1), geometry)
+        by_frame = (m.unflatten(0, images.shape[:2]).float().unbind(1) for m in (*maps, geometry))
+        return [Features(*frame) for frame in zip(*by_frame, strict=True)]
+
+    def roll_out(self, frames: list[Features], clip: Clip) -> Rollout:
         tracks, count = self._empty_slots(clip), clip.boxes.shape[2]
         steps, actives, references = [], [], []
         for t, features in enumerate(frames):

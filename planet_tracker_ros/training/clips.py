@@ -11,7 +11,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 from planet_tracker_ros.geometry import point_map
 from planet_tracker_ros.geometry.boxes import clip_to_image
 from planet_tracker_ros.training.recipe import Recipe
-from planet_tracker_ros.training.scenes.footage import Footage, Material, Take
+from planet_tracker_ros.training.scenes.footage import Material, Take, random_footage
 from planet_tracker_ros.training.scenes.randomness import log_uniform
 from planet_tracker_ros.training.scenes.shot import OUT_OF_SIGHT
 
@@ -51,7 +51,7 @@ def make_clip(material: Material, recipe: Recipe, rng: np.random.Generator) -> C
     size, most, length = recipe.image_size, recipe.objects, recipe.clip_length
     interval = log_uniform(rng, 1 / 30, 1 / 5)
     times = np.cumsum(interval * rng.choice([1, 2], length, p=[0.9, 0.1])) - interval
-    footage = Footage(material, rng, size, most, times[-1])
+    footage = random_footage(material, rng, size, most, times[-1], recipe.spatial)
     takes = [footage.take(time) for time in times]
     line_up_boxes, line_up = footage.line_up(material.stills.any_patch(rng, size))
     count, actors, space = footage.scene.targets, footage.scene.actors, takes[0].shot.space

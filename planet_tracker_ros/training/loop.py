@@ -30,7 +30,7 @@ def fit(
             means = dict(zip(figures, torch.stack(history).mean(0).tolist(), strict=True))
             if not math.isfinite(means["loss"]):
                 raise TrackerError(
-                    f"the loss is not finite by step {optimizer.steps}: lower learning_rate"
+                    f"the loss is not finite by step {optimizer.steps}: lower --learning-rate"
                 )
             summary = " ".join(f"{name} {mean:.3f}" for name, mean in means.items())
             logger.info(

@@ -47,18 +47,27 @@ def clip_losses(rollout: Rollout, line_up: Tensor, clip: Clip) -> dict[str, Tens
     surprise = F.binary_cross_entropy_with_logits(
         decoded.logits, torch.cat([visible, correct], 2), reduction="none"
     )
-    on_object = torch.cat([rollout.active * (track_fit > 0.5), found * (detect_fit > 0.4)], 2)
-    on_object = on_object * _ramp(seen, 0.15, 0.5).repeat(1, 1, 2)
+    on_object = on_their_objects(rollout, clip)
+    centres, sizes = (part.repeat(1, 1, 2, 1) for part in (clip.centres, truth[..., 2:]))
     return {
         "track_box": weighted_mean(box_error(tracks, truth), followed),
         "detect_box": weighted_mean(box_error(detections, truth), found),
         "visibility": weighted_mean(surprise[:, :, :count], rollout.active),
         "confidence": weighted_mean(surprise[:, :, count:], clip.proposed),
-        **_centre_loss(decoded.centres[:, :, : 2 * count], on_object, clip),
+        **centre_losses(decoded.centres[:, :, : 2 * count], centres, sizes, on_object),
         "identity": _identity_loss(decoded.embeddings[:, :, : 2 * count], line_up, on_object, clip),
         "track_iou": weighted_mean(track_fit, followed),
         "detect_gain": weighted_mean(detect_fit - _fit(clip.proposals[:, :, :count], truth), found),
     }
+
+
+def on_their_objects(rollout: Rollout, clip: Clip) -> Tensor:
+    """[B, T, 2N]: how far each slot, then each true proposal, is on an object that can be seen."""
+    count = clip.boxes.shape[2]
+    boxes = rollout.decoded.boxes[:, :, : 2 * count, -1].detach()
+    track_fit, detect_fit = _fit(boxes, clip.boxes[:, :-1].repeat(1, 1, 2, 1)).chunk(2, 2)
+    fitting = [rollout.active * (track_fit > 0.5), clip.proposed[..., :count] * (detect_fit > 0.4)]
+    return torch.cat(fitting, 2) * _ramp(clip.visibility[:, :-1], 0.15, 0.5).repeat(1, 1, 2)
 
 
 def box_error(layers: Tensor, truth: Tensor) -> Tensor:
@@ -72,10 +81,10 @@ def box_error(layers: Tensor, truth: Tensor) -> Tensor:
     return (((edges - target) / size).abs().mean(-1) + 0.5 * (1 - _fit(layers, truth))).mean(-1)
 
 
-def _centre_loss(centres: Tensor, weights: Tensor, clip: Clip) -> dict[str, Tensor]:
-    """Laplace likelihood of the range, and L1 on where the centre lies in the image."""
-    truth = clip.centres.repeat(1, 1, 2, 1)
-    size = clip.boxes[:, :-1, :, 2:].repeat(1, 1, 2, 1)
+def centre_losses(
+    centres: Tensor, truth: Tensor, size: Tensor, weights: Tensor
+) -> dict[str, Tensor]:
+    """A heavy-tailed likelihood of the range, and L1 on where the centre lies in the image."""
     weights = weights * (truth[..., 2] > 0) * (centres[..., 2] > 0)
     error, deviation = (centres[..., 2] - truth[..., 2]).abs(), centres[..., 3].clamp(min=0) + 0.02
     sideways = ((centres[..., :2] - truth[..., :2]) / size).abs().sum(-1)

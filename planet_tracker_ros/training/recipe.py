@@ -11,6 +11,7 @@ class Recipe:
     image_size: tuple[int, int] = (384, 288)
     objects: int = 14
     clip_length: int = 7
+    spatial: bool = False  # only scenes with depth or a ground plane
     batch_size: int = 16
     learning_rate: float = 2e-3
     teacher: str = "facebook/dinov2-small"

@@ -25,7 +25,7 @@ from planet_tracker_ros.training.lessons import (
     stack_records,
 )
 from planet_tracker_ros.training.recipe import Recipe
-from planet_tracker_ros.training.scenes.footage import Footage, Material
+from planet_tracker_ros.training.scenes.footage import Material, random_footage
 from planet_tracker_ros.training.scenes.randomness import Sway, log_uniform
 from planet_tracker_ros.training.scenes.world import WorldScene
 
@@ -52,7 +52,7 @@ class Rehearsal(Engine):
         rate = log_uniform(rng, 4, 15) if rng.random() < 0.8 else 30
         duration = FRAMES / rate
         # A longer scene has more objects, so that newcomers keep arriving.
-        self.footage = footage = Footage(
+        self.footage = footage = random_footage(
             material, rng, self.size, min(OBJECTS, round(10 + 1.3 * duration)), duration
         )
         # In real footage, everything in one scene looks more alike than generated actors do.
@@ -60,7 +60,7 @@ class Rehearsal(Engine):
             rng.normal(size=self.architecture.embedding_size)
         )
         geometry = "ground" if footage.geometry == "ground" else "auto"
-        period = rng.choice([0, 0.25], p=[0.75, 0.25])
+        period = rng.choice([0, 0.25], p=[0.6, 0.4])
         settings = Settings(
             max_tracks=SLOTS,
             geometry=geometry,

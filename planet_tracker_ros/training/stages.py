@@ -8,12 +8,17 @@ import torch
 
 from planet_tracker_ros.network.checkpoint import load_checkpoint, save_checkpoint
 from planet_tracker_ros.network.model import TrackerNetwork
+from planet_tracker_ros.training.centre_stage import train_centres
 from planet_tracker_ros.training.clip_stage import train_on_clips
 from planet_tracker_ros.training.identity_stage import train_identities
 from planet_tracker_ros.training.recipe import Recipe
 
 # Each stage, with its weight in the time allowed.
-STAGES = {"clips": (train_on_clips, 2), "identities": (train_identities, 1)}
+STAGES = {
+    "clips": (train_on_clips, 6),
+    "centres": (train_centres, 1),
+    "identities": (train_identities, 3),
+}
 
 
 def train(

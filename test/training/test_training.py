@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from helpers import MODEL
 
-from planet_tracker_ros.network.checkpoint import load_checkpoint
+from planet_tracker_ros.network.checkpoint import load_checkpoint, save_checkpoint
 from planet_tracker_ros.network.id_decoder import IdentityDecoder
 from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.runtime.choice import open_runtime
+from planet_tracker_ros.training.centre_stage import CentreObjective, gather
 from planet_tracker_ros.training.clip_objective import ClipObjective
 from planet_tracker_ros.training.clips import make_clip
 from planet_tracker_ros.training.identity_objective import IdentityObjective
@@ -53,3 +56,21 @@ def test_the_id_decoder_learns_a_rehearsal(material):
         IdentityObjective(IdentityDecoder(SMALL.architecture)), collate(rehearsal.lessons[:32]), 60
     )
     assert history[-1] < 0.3 * history[0]
+
+
+def test_localization_learns_stored_queries(material):
+    torch.manual_seed(0)
+    network = TrackerNetwork(SMALL.architecture).eval()
+    examples = gather(network, material, SMALL, seconds=0)
+    history = losses(CentreObjective(network.localization), examples, 80)
+    assert history[-1] < history[0] - 1
+
+
+@pytest.mark.parametrize("changes", [{"lifting": False}, {"anchored": False}])
+def test_an_ablated_network_trains_and_reopens(material, changes, tmp_path):
+    network = TrackerNetwork(replace(SMALL.architecture, **changes))
+    clip = make_clip(material, replace(SMALL, spatial=True), np.random.default_rng(1))
+    batch = torch.utils.data.default_collate([clip])
+    assert np.isfinite(losses(ClipObjective(network, None), batch, 2)).all()
+    save_checkpoint(network, tmp_path / "model")
+    assert load_checkpoint(tmp_path / "model").architecture == network.architecture

@@ -11,7 +11,7 @@ from planet_tracker_ros.training.scenes.walker import Walker
 
 
 class Actor(Protocol):
-    upright: bool
+    kind: str  # person, vehicle, thing or obstacle
 
     def aspect(self, stride: float, facing: float) -> float:
         """Width over height, at a phase of the gait and an angle to the line of sight."""
@@ -22,12 +22,12 @@ class Actor(Protocol):
 class CutOut:
     """A picture that fades into another view of itself as it turns."""
 
-    def __init__(self, views: list[np.ndarray], upright: bool, swing: float = 0.0) -> None:
+    def __init__(self, views: list[np.ndarray], kind: str, swing: float = 0.0) -> None:
         height, width = views[0].shape[:2]
         self.views = [
             cv2.cvtColor(cv2.resize(view, (width, height)), cv2.COLOR_RGBA2mRGBA) for view in views
         ]
-        self.upright, self.swing, self.rest_aspect = upright, swing, width / height
+        self.kind, self.swing, self.rest_aspect = kind, swing, width / height
 
     def aspect(self, stride: float, facing: float) -> float:
         return self.rest_aspect * (1 + self.swing * (np.cos(2 * facing) + 0.4 * np.cos(2 * stride)))
@@ -51,18 +51,19 @@ def random_person(stills: Stills, rng: np.random.Generator) -> Actor:
         back = cv2.flip(front, 1) if rng.random() < 0.7 else front
     height, width = front.shape[:2]
     slim = (min(width, round(height * rng.uniform(0.28, 0.5))), height)
-    return CutOut([cv2.resize(front, slim), back], upright=True, swing=rng.uniform(0, 0.15))
+    return CutOut([cv2.resize(front, slim), back], "person", swing=rng.uniform(0, 0.15))
 
 
-def random_thing(stills: Stills, rng: np.random.Generator) -> Actor:
-    crop = stills.things[rng.integers(len(stills.things))]
+def random_thing(stills: Stills, rng: np.random.Generator, kind: str) -> Actor:
+    crops = stills.vehicles if kind == "vehicle" and stills.vehicles else stills.things
+    crop = crops[rng.integers(len(crops))]
     scale = 128 / max(crop.shape)
     crop = cv2.resize(crop, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
     y, x = (np.abs(np.linspace(-1, 1, side)) ** rng.uniform(2, 6) for side in crop.shape[:2])
     mask = 255 * (y[:, None] + x <= 1.02).astype(np.uint8)
     view = cv2.transform(np.dstack([crop, mask]), _tint(rng))
     views = [view, cv2.flip(view, 1)] if rng.random() < 0.4 else [view]
-    return CutOut(views, upright=False, swing=rng.uniform(0, 0.1))
+    return CutOut(views, kind, swing=rng.uniform(0, 0.1))
 
 
 def random_obstacle(stills: Stills, rng: np.random.Generator) -> Actor:
@@ -70,18 +71,24 @@ def random_obstacle(stills: Stills, rng: np.random.Generator) -> Actor:
     size = (int(rng.choice([2, 5, 12, 24, 64, 128])), 64)
     pattern = rng.uniform(0.1, 1)
     face = pattern * stills.any_patch(rng, size) + (1 - pattern) * clothing_colour(rng)
-    return CutOut([cv2.cvtColor(face.astype(np.uint8), cv2.COLOR_RGB2RGBA)], upright=False)
+    return CutOut([cv2.cvtColor(face.astype(np.uint8), cv2.COLOR_RGB2RGBA)], "obstacle")
 
 
-def random_cast(stills: Stills, rng: np.random.Generator, count: int, people: float) -> list[Actor]:
-    """Actors of which a share are people. In some casts, several look exactly alike."""
+def random_cast(
+    stills: Stills, rng: np.random.Generator, count: int, people: float, vehicles: float = 0.0
+) -> list[Actor]:
+    """A share are people, and a share of the rest vehicles. In some casts, several look alike."""
     twins = rng.choice([0, 0.15, 0.5], p=[0.55, 0.3, 0.15])
     cast: list[Actor] = []
     for _ in range(count):
         if cast and rng.random() < twins:
             cast.append(cast[rng.integers(len(cast))])
+        elif rng.random() < people:
+            cast.append(random_person(stills, rng))
         else:
-            cast.append((random_person if rng.random() < people else random_thing)(stills, rng))
+            cast.append(
+                random_thing(stills, rng, "vehicle" if rng.random() < vehicles else "thing")
+            )
     return cast
 
 

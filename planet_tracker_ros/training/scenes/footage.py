@@ -13,6 +13,7 @@ from planet_tracker_ros.training.scenes.render import Picture, Renderer
 from planet_tracker_ros.training.scenes.sensors import DepthSensor, ImageSensor
 from planet_tracker_ros.training.scenes.shot import Scene, Shot
 from planet_tracker_ros.training.scenes.stills import Stills
+from planet_tracker_ros.training.scenes.theme import Theme
 from planet_tracker_ros.training.scenes.world import WorldScene
 
 
@@ -51,28 +52,33 @@ class Take:
     detections: Detections
 
 
+def random_footage(
+    material: Material,
+    rng: np.random.Generator,
+    size: tuple[int, int],
+    most: int,
+    duration: float,
+    spatial: bool = False,
+) -> "Footage":
+    """A `spatial` one always has depth or a ground plane."""
+    stills, kind = material.stills, 1 if spatial else rng.random()
+    if kind < 0.13:
+        return Footage(StillScene(stills, rng, size, most), rng, size, "none")
+    if kind < 0.26 and material.videos:
+        video = material.videos[rng.integers(len(material.videos))]
+        return Footage(TrajectoryScene(stills, rng, size, most, duration, video), rng, size, "none")
+    scene = WorldScene(stills, rng, size, most, duration, Theme.random(rng))
+    geometry = "depth" if rng.random() < 0.65 else "ground"
+    if not spatial and rng.random() < 0.28:
+        geometry = "none"
+    return Footage(scene, rng, size, geometry)
+
+
 class Footage:
     def __init__(
-        self,
-        material: Material,
-        rng: np.random.Generator,
-        size: tuple[int, int],
-        most: int,
-        duration: float,
+        self, scene: Scene, rng: np.random.Generator, size: tuple[int, int], geometry: str
     ) -> None:
-        self.rng, kind = rng, rng.random()
-        self.scene: Scene
-        if kind < 0.15:
-            self.scene = StillScene(material.stills, rng, size, most)
-        elif kind < 0.3 and material.videos:
-            video = material.videos[rng.integers(len(material.videos))]
-            self.scene = TrajectoryScene(material.stills, rng, size, most, duration, video)
-        else:
-            self.scene = WorldScene(material.stills, rng, size, most, duration)
-        spatial = isinstance(self.scene, WorldScene)
-        self.geometry = (
-            str(rng.choice(["depth", "ground", "none"], p=[0.42, 0.28, 0.3])) if spatial else "none"
-        )
+        self.scene, self.rng, self.geometry = scene, rng, geometry
         self.renderer = Renderer(self.scene, rng)
         self.image_sensor, self.depth_sensor = ImageSensor(rng), DepthSensor(rng)
         self.detector = SimulatedDetector(rng, self.scene.targets, size)

@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.training.scenes.randomness import Sway, log_uniform
+from planet_tracker_ros.training.scenes.theme import Theme
 
 STEP = 0.1  # seconds between the samples of a path
 
@@ -33,12 +34,11 @@ def wander(rng: np.random.Generator, times: np.ndarray, speed: float, heading: f
 class CameraPath:
     """A robot's, a car's, a mast's or a drone's camera, which sees people at about `distance`."""
 
-    def __init__(self, rng: np.random.Generator, times: np.ndarray, distance: float, view: float):
-        """`view` is the horizontal field of view in radians."""
-        kind = rng.choice(["level", "mast", "drone"], p=[0.6, 0.3, 0.1])
-        self.driving = kind == "level" and distance > 9 and view > 0.7 and rng.random() < 0.5
-        if kind == "level":
-            self.height = rng.uniform(0.3, 2)
+    def __init__(self, rng: np.random.Generator, times: np.ndarray, distance: float, theme: Theme):
+        kind, view = theme.viewpoint, 2 * np.arctan(0.5 / theme.focal)
+        self.driving, level = kind == "car", kind in ("robot", "car")
+        if level:
+            self.height = rng.uniform(1.2 if self.driving else 0.3, 2)
             self.pitch = (self.height - 1) / distance + rng.normal(0, 0.06 * view)
         else:
             self.pitch = rng.uniform(0.12, 0.7) if kind == "mast" else rng.uniform(0.7, np.pi / 2)
@@ -46,7 +46,7 @@ class CameraPath:
         moves = rng.random() < (0.15 if kind == "mast" else 0.7)
         speed = rng.uniform(3, 14) if self.driving else moves * rng.uniform(0.2, 1.5)
         self.path = wander(rng, times, speed, rng.uniform(-np.pi, np.pi))
-        if kind != "level" or not (moves or self.driving):
+        if not level or not (moves or self.driving):
             self.path[:, 2] = self.path[0, 2]
         self.glances = not self.driving and rng.random() < 0.55  # it looks away and back
         if self.glances:

@@ -50,7 +50,7 @@ class Renderer:
             sprite = actor.sprite(shot.strides[index], shot.facings[index])
             gains = np.exp(lights[index, 0] + lights[index, 1:])
             sprite = cv2.transform(sprite, np.diag([*gains, 1]))
-            bend = bends[index] * ([1, 0.3] if actor.upright else 0.2)
+            bend = bends[index] * ([1, 0.3] if actor.kind == "person" else 0.2)
             cells, covers = _paste(image, sprite, to_corners(shot.boxes[index]) * size, bend)
             owners[cells][covers] = index + 1
             painted[index] = covers.sum()

@@ -5,6 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from planet_tracker_ros.geometry.camera import ray_grid
+from planet_tracker_ros.training.scenes.bodies import ray_lengths, turned
 from planet_tracker_ros.training.scenes.randomness import Sway, log_uniform
 from planet_tracker_ros.training.scenes.shot import Shot, Space
 
@@ -41,13 +43,12 @@ class DepthSensor:
         self.noise = log_uniform(rng, 0.002, 0.025)
         self.holes = rng.choice([0, 0.1, 0.3])
         self.limit = rng.choice([0.9, 1.5, 100, 100])  # times the median object's depth
-        self.density = log_uniform(rng, 0.08, 0.6) if rng.random() < 0.2 else 1.0
+        self.density = log_uniform(rng, 0.06, 0.6) if rng.random() < 0.3 else 1.0
         self.misalignment = rng.choice([0, 0, 0, -1, 1])
 
     def capture(self, shot: Shot, space: Space, owners: np.ndarray) -> np.ndarray:
         rng, shape = self.rng, owners.shape
-        surfaces = np.append(0, shot.depths - space.thickness * rng.uniform(0.7, 1))
-        depth = np.where(owners > 0, surfaces[owners], space.depth).astype(np.float32)
+        depth = true_depth(shot, space, owners)
         blotches = cv2.resize(rng.random((12, 16, 2), np.float32), shape[::-1])
         depth *= 1 + self.noise * (
             rng.standard_normal(shape, np.float32) + 3 * blotches[..., 0] - 1.5
@@ -55,6 +56,21 @@ class DepthSensor:
         valid = (blotches[..., 1] > self.holes) & (depth < self.limit * np.median(shot.depths))
         valid &= rng.random(shape, np.float32) < self.density
         return np.roll(depth * valid, self.misalignment, axis=1)
+
+
+def true_depth(shot: Shot, space: Space, owners: np.ndarray) -> np.ndarray:
+    covered = owners > 0
+    actors, headings = owners[covered] - 1, space.headings[owners[covered] - 1]
+    rays = ray_grid(space.camera, owners.shape[::-1])[:, covered].T @ space.pose.rotation.T
+    origins = turned(space.pose.translation - space.centres, -space.headings)[actors]
+    lengths = ray_lengths(
+        origins, turned(rays, -headings), space.halves[actors], space.tops[actors]
+    )
+    # A sprite may reach past its body, where a ray would never arrive.
+    middles, reach = shot.depths[actors], np.linalg.norm(space.halves, axis=1)[actors]
+    depth = space.depth.astype(np.float32)
+    depth[covered] = lengths.clip((middles - reach).clip(min=0.1), middles + reach / 2)
+    return depth
 
 
 @cache

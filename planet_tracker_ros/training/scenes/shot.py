@@ -20,7 +20,9 @@ class Space:
     pose: Pose
     depth: np.ndarray  # of the background, at the point map's stride
     centres: np.ndarray  # [N, 3], in the world
-    thickness: np.ndarray  # [N], metres from each centre to its front surface
+    halves: np.ndarray  # [N, 3], half of each body's length, breadth and height
+    tops: np.ndarray  # [N]; see Body
+    headings: np.ndarray  # [N]
 
 
 @dataclass

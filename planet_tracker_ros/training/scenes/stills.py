@@ -10,6 +10,7 @@ import numpy as np
 from planet_tracker_ros.errors import TrackerError
 
 SPRITE_HEIGHT = 192
+VEHICLES = ("car", "truck", "bus")
 
 
 class Stills:
@@ -24,6 +25,12 @@ class Stills:
         self.boxes: list[np.ndarray] = []  # left, top, width and height, in pixels
         self.figures: list[np.ndarray] = []  # RGBA sprites of whole, upright, masked objects
         self.things: list[np.ndarray] = []  # RGB crops of any object
+        self.vehicles: list[np.ndarray] = []
+        self.vehicle_classes = [
+            category["id"]
+            for category in labels.get("categories", [])
+            if category["name"] in VEHICLES
+        ]
         for entry in labels["images"]:
             path = folder / "images" / entry["file_name"]
             image = cv2.imread(str(path))
@@ -41,6 +48,8 @@ class Stills:
             window = np.s_[top : top + height, left : left + width]
             if min(width, height) >= 24:
                 self.things.append(image[window])
+            if note.get("category_id") in self.vehicle_classes and width > height >= 16:
+                self.vehicles.append(image[window])
             whole = top > 1 and top + height < image.shape[0] - 1
             polygons = note.get("segmentation")
             if isinstance(polygons, list) and polygons and whole and height > max(1.5 * width, 48):

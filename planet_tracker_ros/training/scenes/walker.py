@@ -15,7 +15,7 @@ Stroke = tuple[float, float, float, float, float, Colour]
 
 
 class Walker:
-    upright = True
+    kind = "person"
 
     def __init__(self, stills: Stills, rng: np.random.Generator) -> None:
         self.top, self.trousers, self.shoes, extra, bag = (

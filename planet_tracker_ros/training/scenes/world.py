@@ -3,17 +3,27 @@
 import cv2
 import numpy as np
 
+from planet_tracker_ros.geometry.boxes import from_corners
 from planet_tracker_ros.geometry.camera import Camera, ray_grid
 from planet_tracker_ros.geometry.point_map import POINT_MAP_STRIDE
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.training.scenes.actors import Actor, random_cast, random_obstacle
+from planet_tracker_ros.training.scenes.bodies import outlines, random_body
 from planet_tracker_ros.training.scenes.paths import STEP, CameraPath, at_time, wander
 from planet_tracker_ros.training.scenes.randomness import log_uniform
 from planet_tracker_ros.training.scenes.shot import OUT_OF_SIGHT, Shot, Space
 from planet_tracker_ros.training.scenes.stills import Stills
+from planet_tracker_ros.training.scenes.theme import Theme
 
 TILE = 320  # pixels of each of the four stills that cover the floor and the wall
 NEAREST = 0.7  # metres; closer actors are not drawn
+# The lowest and highest in metres per second, and the share that moves at all.
+SPEEDS = {
+    "person": (0.5, 1.9, 0.85),
+    "vehicle": (1.0, 11.0, 0.4),
+    "thing": (0.3, 3.0, 0.5),
+    "obstacle": (0.0, 0.0, 0.0),
+}
 
 
 class WorldScene:
@@ -24,19 +34,16 @@ class WorldScene:
         size: tuple[int, int],
         most: int,
         duration: float,
+        theme: Theme,
     ) -> None:
-        self.rng, self.size = rng, size
+        self.rng, self.size, focal = rng, size, theme.focal
         self.times = np.arange(0, duration + 2 * STEP, STEP)
-        focal = log_uniform(rng, 0.55, 1.2) if rng.random() < 0.7 else log_uniform(rng, 1.2, 3.2)
         self.camera = Camera((focal, focal * size[0] / size[1]))
-        self.distance = 1.7 * focal * size[0] / log_uniform(rng, 32, 160)
-        self.route = CameraPath(rng, self.times, self.distance, 2 * np.arctan(0.5 / focal))
+        self.distance = 1.7 * focal * size[0] / theme.person_pixels
+        self.route = CameraPath(rng, self.times, self.distance, theme)
 
         self.targets = int(rng.integers(most // 3, most + 1))
-        people = rng.choice(
-            [0.1, 0.7, 1.0], p=[0.7, 0.2, 0.1] if self.route.driving else [0.1, 0.2, 0.7]
-        )
-        self.cast = random_cast(stills, rng, self.targets, people)
+        self.cast = random_cast(stills, rng, self.targets, theme.people, theme.vehicles)
         self.cast += [random_obstacle(stills, rng) for _ in range(rng.choice([0, 1, 2, 4]))]
         self.actors: list[Actor | None] = [*self.cast]
         self._populate()
@@ -48,37 +55,34 @@ class WorldScene:
         self.texels_per_metre = focal * size[0] / self.distance * log_uniform(rng, 0.35, 1.4)
 
     def _populate(self) -> None:
-        """Give each actor a size, and a path that is in view at some moment."""
+        """Give each actor a body, and a path that is in view at some moment."""
         rng = self.rng
-        paths: list[np.ndarray] = []
-        heights: dict[int, float] = {}
+        bodies = {id(actor): random_body(actor, rng) for actor in self.cast}
+        table = np.array([bodies[id(actor)] for actor in self.cast])
+        self.halves, self.tops, self.solid = table[:, :3] / 2, table[:, 3], table[:, 4] > 0
         street = self.route.path[0, 2] + (0 if self.route.driving else rng.uniform(0, np.pi))
+        paths: list[np.ndarray] = []
         for index, actor in enumerate(self.cast):
-            obstacle = index >= self.targets
-            if actor.upright:
-                height, speed = rng.normal(1.7, 0.12), rng.uniform(0.5, 1.9) * (rng.random() < 0.85)
-            elif obstacle:
-                height, speed = (
-                    min(rng.uniform(1, 7), rng.uniform(0.5, 1.5) / actor.aspect(0, 0)),
-                    0.0,
+            vehicle, obstacle = actor.kind == "vehicle", actor.kind == "obstacle"
+            if paths and not obstacle and rng.random() < (0.5 if vehicle else 0.2):
+                path = paths[-1] + wander(rng, self.times, 0.1, street) * [1, 1, 0, 0] * (
+                    not vehicle
                 )
+                # It queues behind the last one, or keeps it company.
+                angle = path[0, 2] if vehicle else rng.uniform(0, 2 * np.pi)
+                gap = rng.uniform(0.5, 1.1) + self.halves[index - 1 : index + 1, 0].sum()
+                path[:, :2] += gap * np.array([np.cos(angle), np.sin(angle)])
             else:
-                height = log_uniform(rng, 0.5, 2.5) / max(1, actor.aspect(0, 0)) ** 0.5
-                speed = rng.uniform(0.3, 10 if self.route.driving else 3) * (rng.random() < 0.5)
-            heights.setdefault(id(actor), height)
-            if paths and not obstacle and rng.random() < 0.2:  # it keeps another company
-                path = paths[-1] + wander(rng, self.times, 0.1, street) * [1, 1, 0, 0]
-                angle = rng.uniform(0, 2 * np.pi)
-                path[:, :2] += rng.uniform(0.6, 1.2) * np.array([np.cos(angle), np.sin(angle)])
-            else:
-                along = rng.random() < 0.5 or self.route.driving
+                along = rng.random() < (0.85 if self.route.driving else 0.5)
                 heading = street + (np.pi * rng.integers(2) if along else rng.uniform(0, 2 * np.pi))
+                slowest, fastest, moving = SPEEDS[actor.kind]
+                speed = rng.uniform(slowest, fastest) * (rng.random() < moving)
                 path, step = wander(rng, self.times, speed, heading), rng.integers(len(self.times))
+                if not speed:
+                    path[:, 2] = heading
                 path[:, :2] += self._spot_in_view(self.times[step], obstacle) - path[step, :2]
             paths.append(path)
-        self.paths = np.stack(paths, axis=1)
-        self.heights = np.array([heights[id(actor)] for actor in self.cast])
-        self.solidity = rng.uniform(0, 1, len(self.cast)) * (rng.random() < 0.7)
+        self.paths, self.heights = np.stack(paths, axis=1), table[:, 2]
 
     def _spot_in_view(self, time: float, near: bool) -> np.ndarray:
         pose = self.route.pose(time)
@@ -108,13 +112,21 @@ class WorldScene:
         footprint = np.column_stack([widths, 0.7 * widths * steepness]) / depths[:, None]
         boxes = np.hstack([(top + foot) / 2, footprint * self.camera.focal])
         boxes[:, 3] += np.abs(top - foot)[:, 1]
+        corners = centres[:, None] + outlines(self.halves, self.tops, headings)
+        boxes = np.where(self.solid[:, None], self._boxes_around(corners, pose), boxes)
         drawn = (local[:, 2] - np.abs(half[:, 2]) > NEAREST) & (np.abs(boxes).max(1) < 3)
         boxes = np.where(drawn[:, None], boxes, OUT_OF_SIGHT)
 
         image, depth = self._backdrop(pose)
-        thickness = self.solidity * np.minimum(widths, self.heights) / 2
-        space = Space(self.camera, pose, depth, centres, thickness)
+        headings = np.where(self.solid, headings, headings - facings)
+        space = Space(self.camera, pose, depth, centres, self.halves, self.tops, headings)
         return Shot(image, boxes, depths, strides, facings, space)
+
+    def _boxes_around(self, corners: np.ndarray, pose: Pose) -> np.ndarray:
+        local = pose.inverse().apply(corners.reshape(-1, 3))
+        local[:, 2] = local[:, 2].clip(min=NEAREST)
+        points = self.camera.project(local).reshape(len(corners), -1, 2)
+        return from_corners(np.hstack([points.min(1), points.max(1)]))
 
     def _backdrop(self, pose: Pose) -> tuple[np.ndarray, np.ndarray]:
         grid = (self.size[0] // POINT_MAP_STRIDE, self.size[1] // POINT_MAP_STRIDE)
