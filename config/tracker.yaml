@@ -10,9 +10,13 @@
     detector_period: -1.0
     # Size that images are resized to for a detector that takes any size.
     detector_megapixels: 0.44
+    # Also detect in this many overlapping tiles along each side, for small objects.
+    detector_tiles: 1
     # Score at which half of the detector's boxes are right. -1 means 0.96 for scores that
     # saturate, as DETR's do, and 0.5 otherwise.
     detector_midpoint: -1.0
+    # Size that images are resized to for the tracker. -1 means the checkpoint's.
+    tracker_megapixels: -1.0
     # Class names to track, separated by commas. Empty means all.
     classes: ""
     # Confidence that a new object needs.
@@ -31,6 +35,8 @@
     memory_stride: 12
     # Source of 3D positions. auto takes depth if there is any, or else a cloud.
     geometry: "auto"
+    # Hub name or folder of the metric depth model for geometry=monocular.
+    depth_model: "depth-anything/Depth-Anything-V2-Metric-Indoor-Small-hf"
     # Frame of the output.
     world_frame: "odom"
     # Continuous frame that holds the state.

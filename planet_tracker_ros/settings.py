@@ -35,12 +35,21 @@ class Settings:
     detector_megapixels: float = setting(
         0.44, "Size that images are resized to for a detector that takes any size.", 0.01, 4.0
     )
+    detector_tiles: int = setting(
+        1, "Also detect in this many overlapping tiles along each side, for small objects.", 1, 8
+    )
     detector_midpoint: float = setting(
         AUTOMATIC,
         "Score at which half of the detector's boxes are right. "
         "-1 means 0.96 for scores that saturate, as DETR's do, and 0.5 otherwise.",
         0.001,
         0.999,
+    )
+    tracker_megapixels: float = setting(
+        AUTOMATIC,
+        "Size that images are resized to for the tracker. -1 means the checkpoint's.",
+        0.01,
+        9.0,
     )
     classes: str = setting("", "Class names to track, separated by commas. Empty means all.")
     entry_threshold: float = setting(0.8, "Confidence that a new object needs.", 0.0, 1.0)
@@ -59,7 +68,11 @@ class Settings:
     geometry: str = setting(
         "auto",
         "Source of 3D positions. auto takes depth if there is any, or else a cloud.",
-        *("auto", "depth", "cloud", "ground", "none"),
+        *("auto", "depth", "cloud", "ground", "monocular", "none"),
+    )
+    depth_model: str = setting(
+        "depth-anything/Depth-Anything-V2-Metric-Indoor-Small-hf",
+        "Hub name or folder of the metric depth model for geometry=monocular.",
     )
     world_frame: str = setting("odom", "Frame of the output.")
     odom_frame: str = setting("odom", "Continuous frame that holds the state.")
@@ -79,7 +92,7 @@ class Settings:
         for definition in fields(self):
             value = _checked(definition, getattr(self, definition.name))
             object.__setattr__(self, definition.name, value)
-        for name in ("detector", "world_frame", "odom_frame"):
+        for name in ("detector", "depth_model", "world_frame", "odom_frame"):
             if not getattr(self, name):
                 raise TrackerError(f"{name} must not be empty")
 

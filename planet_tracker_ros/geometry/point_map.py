@@ -11,6 +11,9 @@ from planet_tracker_ros.geometry.camera import Camera, ray_grid
 from planet_tracker_ros.geometry.pose import Pose
 
 POINT_MAP_STRIDE = 4
+LEAST_DESCENT = np.tan(
+    np.radians(1)
+)  # any flatter, and a small error in pitch is most of the range
 # Stands in for an unknown pose: the optical frame of a level camera.
 LEVEL_CAMERA = Pose(np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]]))
 
@@ -30,10 +33,10 @@ def depth_point_map(
 def ground_point_map(
     ground_height: float, camera: Camera, pose: Pose, size: tuple[int, int]
 ) -> np.ndarray:
-    """From where each ray meets the ground. Rays at or above the horizon are invalid."""
+    """From where each ray meets the ground. Rays near or above the horizon are invalid."""
     rays = upright_rays(camera, pose, size)
     clearance = np.float32(pose.translation[2] - ground_height)
-    descends = rays[2] < -1e-3
+    descends = rays[2] < -LEAST_DESCENT * np.hypot(rays[0], rays[1])
     return _along_rays(rays, np.where(descends, clearance / np.where(descends, -rays[2], 1), 0))
 
 

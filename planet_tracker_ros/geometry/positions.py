@@ -11,6 +11,7 @@ from planet_tracker_ros.geometry.pose import Pose
 FADING = np.array([12.0, 12.0, 12.0])  # seconds
 JITTER, AGILITY, FIRST_SPEED = 0.05, 0.5, 2.0  # metres and metres per second
 GATE = 3.5
+LASTING_NOISE = 1.0  # share of a measurement's covariance
 SIDEWAYS_NOISE = 0.06  # in object sizes
 VAGUEST_RANGE = 0.5  # a range whose deviation is a larger share of it is no measurement
 
@@ -48,7 +49,7 @@ class Positions:
     def __init__(self, count: int) -> None:
         self.filters = Filters(count, FADING)
         self.placed = np.zeros(count, bool)
-        self.sizes = np.zeros((count, 2))
+        self.sizes, self.noises = np.zeros((count, 2)), np.zeros((count, 3, 3))
 
     def predict(self, seconds: float) -> None:
         rows = np.flatnonzero(self.placed)
@@ -64,8 +65,14 @@ class Positions:
         self.filters.start(
             rows[new], centres[new], noise[new], np.full((new.sum(), 3), FIRST_SPEED)
         )
-        self.sizes[rows] += np.where(old, 0.2, 1)[:, None] * (points.sizes - self.sizes[rows])
+        pull = np.where(old, 0.2, 1)[:, None]
+        self.sizes[rows] += pull * (points.sizes - self.sizes[rows])
+        self.noises[rows] += pull[..., None] * (noise - self.noises[rows])
         self.placed[rows] = True
+
+    def covariance(self, row: int) -> np.ndarray:
+        """A measurement errs the same way for many frames, which no filter averages away."""
+        return self.filters.covariance[row, :3, :3] + LASTING_NOISE * self.noises[row]
 
     def ranges(self, pose: Pose) -> np.ndarray:
         """From the camera; infinite where unknown."""

@@ -7,11 +7,11 @@ MULTIPLE = 32
 WIDEST_ASPECT = 4.0
 
 
-def fitted_size(size: tuple[int, int], pixels: float) -> tuple[int, int]:
+def fitted_size(size: tuple[int, int], pixels: float, multiple: int = MULTIPLE) -> tuple[int, int]:
     """A (width, height) with about that many pixels and about the same shape."""
     stretch = float(np.clip(size[0] / size[1], 1 / WIDEST_ASPECT, WIDEST_ASPECT)) ** 0.5
-    width, height = (max(1, round(pixels**0.5 * s / MULTIPLE)) for s in (stretch, 1 / stretch))
-    return width * MULTIPLE, height * MULTIPLE
+    width, height = (max(1, round(pixels**0.5 * s / multiple)) for s in (stretch, 1 / stretch))
+    return width * multiple, height * multiple
 
 
 def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:

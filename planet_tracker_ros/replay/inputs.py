@@ -30,4 +30,6 @@ def open_recording(
         raise TrackerError(f"geometry is {sensor}, which needs a bag, and {path} is not one")
     if (settings.geometry == "ground" or rig.pose) and not (rig.camera and rig.pose):
         raise TrackerError("placing objects on the ground needs both --camera and --pose")
+    if settings.geometry == "monocular" and not rig.camera:
+        raise TrackerError("geometry is monocular, which needs --camera")
     return ImageFolder(path, rig) if path.is_dir() else Video(path, rig)

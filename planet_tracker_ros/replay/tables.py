@@ -3,13 +3,17 @@
 import csv
 from typing import TextIO
 
+import numpy as np
+
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.tracker import Result
 
 COLUMNS = (
     *("frame", "stamp", "id", "class", "state", "score", "left", "top", "width", "height"),
     *("x", "y", "z", "vx", "vy", "vz", "camera_x", "camera_y", "camera_z"),
+    *("xx", "xy", "xz", "yy", "yz", "zz"),
 )
+UPPER = np.triu_indices(3)
 
 
 class Tables:
@@ -30,6 +34,7 @@ class Tables:
             if place and result.in_world:
                 vectors = [place.position, place.velocity, None]
             numbers = [f"{v[i]:.3f}" if v is not None else "" for v in vectors for i in range(3)]
+            numbers += [f"{c:.6g}" for c in place.covariance[UPPER]] if place else [""] * 6
             name = _as_text(track.class_name)
             self.full.writerow(
                 [frame.number, f"{frame.time:.6f}", track.id, name, state, score, *box, *numbers]

@@ -6,10 +6,12 @@ from pathlib import Path
 from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.network.checkpoint import read_architecture
 from planet_tracker_ros.proposals.det_file import DetectionFile
+from planet_tracker_ros.proposals.hub import HubProposals
 from planet_tracker_ros.proposals.source import ProposalSource
 from planet_tracker_ros.runtime.choice import choose_runtime
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.runtime.graph import Runtime
+from planet_tracker_ros.runtime.monocular import MonocularDepth
 from planet_tracker_ros.runtime.probe import probe
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.tracker import Tracker
@@ -23,13 +25,14 @@ def load_tracker(settings: Settings) -> Tracker:
     )
     read_architecture(checkpoint)  # a bad file is not a runtime's fault
     runtime = choose_runtime(settings.runtime, settings.device, partial(probe, checkpoint))
-    return Tracker(settings, Engine(checkpoint, runtime), _detector(settings, runtime))
+    depth_model = None
+    if settings.geometry == "monocular":
+        depth_model = MonocularDepth(settings.depth_model, runtime)
+    return Tracker(settings, Engine(checkpoint, runtime), _detector(settings, runtime), depth_model)
 
 
 def _detector(settings: Settings, runtime: Runtime) -> ProposalSource:
     path = Path(settings.detector).expanduser()
     if path.suffix.lower() in (".txt", ".csv") or path.is_file():
         return DetectionFile(path, settings.detector_midpoint)
-    from planet_tracker_ros.proposals.hub import HubProposals
-
     return HubProposals(settings, runtime)

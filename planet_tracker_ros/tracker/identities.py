@@ -42,10 +42,9 @@ class Identities:
         self.numbers[rows], self.positions.placed[rows] = 0, False
         return rows
 
-    def predict(self, seconds: float, before: Pose | None, now: Pose | None) -> None:
+    def predict(self, seconds: float, motion: Pose, before: Pose | None) -> None:
         """Move every identity on by its own velocity and by the camera's motion."""
         rows = np.flatnonzero(self.numbers)
-        motion = now.inverse() @ before if before and now else Pose()
         self.bearings.predict(rows, seconds, motion, self.positions.ranges(before or Pose())[rows])
         self.positions.predict(seconds)
 

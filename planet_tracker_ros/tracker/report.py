@@ -5,7 +5,7 @@ import numpy as np
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
 from planet_tracker_ros.geometry.pose import Pose
-from planet_tracker_ros.geometry.positions import Points, Positions
+from planet_tracker_ros.geometry.positions import LASTING_NOISE, Points, Positions
 from planet_tracker_ros.tracker.query_memory import FREE
 from planet_tracker_ros.tracker.step import Step
 from planet_tracker_ros.tracker.tracks import Place, Track
@@ -46,7 +46,7 @@ def _in_world(positions: Positions, row: int, world_from_odom: Pose) -> Place | 
     filters, turn = positions.filters, world_from_odom.rotation
     return Place(
         position=world_from_odom.apply(filters.values[row]),
-        covariance=turn @ filters.covariance[row, :3, :3] @ turn.T,
+        covariance=turn @ positions.covariance(row) @ turn.T,
         size=positions.sizes[row].copy(),
         velocity=turn @ filters.velocities[row],
         velocity_covariance=turn @ filters.covariance[row, 3:, 3:] @ turn.T,
@@ -56,4 +56,4 @@ def _in_world(positions: Positions, row: int, world_from_odom: Pose) -> Place | 
 def _in_camera(point: Points) -> Place | None:
     if not point.deviations[0]:
         return None
-    return Place(point.centres[0], point.covariances()[0], point.sizes[0])
+    return Place(point.centres[0], (1 + LASTING_NOISE) * point.covariances()[0], point.sizes[0])

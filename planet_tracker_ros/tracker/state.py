@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from planet_tracker_ros.geometry.image_motion import turn_between
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.network.architecture import Architecture
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.identities import Identities
 from planet_tracker_ros.tracker.query_memory import QueryMemory
 from planet_tracker_ros.tracker.temporal_memory import TemporalMemory
+from planet_tracker_ros.tracker.view import View
 
 IDENTITIES_PER_SLOT = 2
 
@@ -24,13 +26,24 @@ class State:
         self.identities = Identities(count, memory, numbers)
         self.stamp: float | None = None
         self.time, self.detected_at = 0.0, -np.inf  # seconds since the first frame
-        self.pose: Pose | None = None
+        self.view: View | None = None
 
-    def advance(self, stamp: float, pose: Pose | None, stride: int) -> None:
+    def advance(self, stamp: float, view: View, stride: int) -> None:
         """Forget who has passed the horizon, and predict where the rest are now."""
         seconds = 0.0 if self.stamp is None else stamp - self.stamp
         self.time += seconds
         identities = self.identities
         self.queries.release(identities.expire(self.time - identities.memory.horizon(stride)))
-        identities.predict(seconds, self.pose, pose)
-        self.stamp, self.pose = stamp, pose
+        identities.predict(seconds, self._motion(view), self.view.pose if self.view else None)
+        self.stamp, self.view = stamp, view
+
+    def _motion(self, view: View) -> Pose:
+        """Takes the last optical frame to this one."""
+        if self.view is None:
+            return Pose()
+        if self.view.pose and view.pose:
+            return view.pose.inverse() @ self.view.pose
+        objects = self.identities.bearings.boxes(view.camera)[
+            self.queries.owners[self.queries.active]
+        ]
+        return turn_between(self.view.thumbnail, view.thumbnail, objects, view.camera)

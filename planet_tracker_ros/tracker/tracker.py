@@ -11,12 +11,19 @@ from planet_tracker_ros.tracker.state import State
 from planet_tracker_ros.tracker.step import Step
 from planet_tracker_ros.tracker.temporal_memory import SLACK
 from planet_tracker_ros.tracker.tracks import Result
-from planet_tracker_ros.tracker.view import View
+from planet_tracker_ros.tracker.view import DepthModel, View
 
 
 class Tracker:
-    def __init__(self, settings: Settings, engine: Engine, detector: ProposalSource) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        engine: Engine,
+        detector: ProposalSource,
+        depth_model: DepthModel | None = None,
+    ) -> None:
         self.settings, self.engine, self.detector = settings, engine, detector
+        self.depth_model = depth_model
         self.numbers = itertools.count(1)
         self.reset()
 
@@ -29,7 +36,7 @@ class Tracker:
         if self.state.stamp is not None and frame.time < self.state.stamp:
             self.reset()
         state, view = self.state, self._view(frame)
-        state.advance(frame.time, view.pose, self.settings.memory_stride)
+        state.advance(frame.time, view, self.settings.memory_stride)
         detect = bool(state.time - state.detected_at >= self.detector_period - SLACK)
         if detect:
             state.detected_at = state.time
@@ -49,7 +56,9 @@ class Tracker:
         return self.detector.default_period if period == AUTOMATIC else period
 
     def _view(self, frame: Frame) -> View:
-        return View.of(frame, self.settings, self.engine.architecture.image_area)
+        asked = self.settings.tracker_megapixels
+        pixels = self.engine.architecture.image_area if asked == AUTOMATIC else 1e6 * asked
+        return View.of(frame, self.settings, pixels, self.depth_model)
 
     def _step(self, state: State, view: View, proposals: Proposals | None) -> Step:
         step = Step(state, view, self.engine, self.settings)

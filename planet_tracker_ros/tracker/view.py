@@ -1,16 +1,20 @@
 """A frame made ready for the network."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.geometry import point_map
+from planet_tracker_ros.geometry import image_motion, point_map
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import depth_image
 from planet_tracker_ros.geometry.resizing import fitted_size, resize
 from planet_tracker_ros.settings import Settings
+
+DepthModel = Callable[[np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,14 @@ class View:
     camera: Camera  # a stand-in if the frame has none; then there is no pose and no point
     pose: Pose | None
 
+    @cached_property
+    def thumbnail(self) -> np.ndarray:
+        return image_motion.thumbnail(self.image)
+
     @staticmethod
-    def of(frame: Frame, settings: Settings, pixels: int) -> "View":
+    def of(
+        frame: Frame, settings: Settings, pixels: float, depth_model: DepthModel | None
+    ) -> "View":
         width, height = size = fitted_size(frame.size, pixels)
         cells = width // point_map.POINT_MAP_STRIDE, height // point_map.POINT_MAP_STRIDE
         camera = frame.camera or Camera((1.0, frame.size[0] / frame.size[1]))
@@ -31,6 +41,8 @@ class View:
         depth = frame.depth if settings.uses("depth") else None
         if depth is None and settings.uses("cloud") and frame.cloud is not None:
             depth = depth_image(frame.cloud, camera, cells)
+        if depth_model and frame.camera:
+            depth = depth_model(frame.image)
         if on_ground and pose:
             points = point_map.ground_point_map(settings.ground_height, camera, pose, cells)
         elif frame.camera and depth is not None:

@@ -36,6 +36,12 @@ def test_the_ground_ends_at_the_horizon():
     np.testing.assert_allclose(z[4:], -1.5, rtol=1e-5)
 
 
+def test_rays_within_a_degree_of_the_horizon_meet_no_ground():
+    pose = Pose(translation=np.array([0, 0, 0.2])) @ LEVEL_CAMERA
+    valid = ground_point_map(0, Camera((1, 1)), pose, (1, 200))[3, :, 0]
+    assert np.degrees((np.argmax(valid) + 0.5) / 200 - 0.5) == pytest.approx(1.1, abs=0.2)
+
+
 def test_depth_from_another_viewpoint_shifts_by_its_parallax():
     depth = np.full((120, 160), 8, np.float32)
     depth[:, 64:96] = 2

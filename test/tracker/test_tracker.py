@@ -108,6 +108,39 @@ def test_the_detector_runs_by_stream_time():
     assert np.flatnonzero(ran).tolist() == [0, 5, 10]
 
 
+def test_a_hidden_track_coasts_and_grows_less_certain():
+    scene = ToyScene([Board(5, 1, (0, -0.6), present=(0, 1.5))])
+    hidden = [t for r in track(scene, 36) for t in r.tracks if not t.visible]
+    assert len(hidden) > 8
+    assert (np.diff([t.place.position[1] for t in hidden]) < -0.02).all()
+    assert (np.diff([np.trace(t.place.covariance) for t in hidden]) > 0).all()
+
+
+def test_from_straight_above_the_centre_is_under_the_boxs_centre():
+    scene = ToyScene([Board(14, 1.5)])
+    down = Pose(np.diag([1.0, -1, -1]), np.array([0, 0, 20.0]))
+    last = track(scene, 5, lambda frame: replace(frame, pose=down), geometry="ground")[-1]
+    box, position = scene.boxes(5)[0][0], last.tracks[0].place.position
+    seen_at = scene.camera.project(down.inverse().apply(position[None]))[0]
+    assert (np.abs(seen_at - box[:2]) < 0.15 * box[3]).all()
+    assert -0.2 < position[2] < 2
+
+
+def test_without_a_pose_a_jolt_of_the_camera_is_read_from_the_images():
+    boards = [Board(9, y) for y in (-1.5, 0, 1.5)]
+    scene = ToyScene(boards, lambda time: 0.11 * (time > 0.3))
+    last = track(scene, 8, lambda f: replace(f, camera=None), detector_period=10)[-1]
+    truth = sorted(640 * box[0] for box, _ in scene.boxes(8).values())
+    followed = sorted(t.box[0] + t.box[2] / 2 for t in last.tracks if t.visible)
+    assert followed == pytest.approx(truth, abs=6)
+
+
+def test_tracker_megapixels_sets_the_networks_input():
+    tracker = tracker_for(patrol(), tracker_megapixels=0.05)
+    assert len(tracker.update(patrol().frame(1)).tracks) == 3
+    assert tracker.state.view.image.shape == (192, 256, 3)
+
+
 def test_tbsp_spares_another_class():
     track_box, box = np.array([[0.5, 0.5, 0.2, 0.4]]), np.array([0.5, 0.58, 0.2, 0.4])
     assert duplicates_a_track(box, 1, track_box, np.array([1]))
