@@ -1,84 +1,128 @@
-"""Scores the tracker on the public sequences, from their det.txt."""
+"""Prints the tables of accuracy in docs/results.md."""
 
 import argparse
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
+import alterations
+import generated
 import numpy as np
-from safetensors import safe_open
-from safetensors.numpy import load_file, save_file
-from sequences import GROUPS, MOT16
+from retrain import MINUTES, VARIANTS, retrain
+from sequences import GROUPS, HALL, MOT16, SEQUENCES
 
-from planet_tracker_ros.files import shipped_file
-from planet_tracker_ros.replay.run import track_recording
-from planet_tracker_ros.tracker import load_tracker
+from planet_tracker_ros.files import cache_folder, shipped_file
 from planet_tracker_ros.tracker.assembly import SHIPPED_MODEL
+from planet_tracker_ros.training.scenes.stills import Stills
+
+BAGS, PAIR = GROUPS["bags"], GROUPS["image only"]
+SPARSE = {"detector_period": 0.25}
+COLUMNS = ["", *(sequence.name for sequence in SEQUENCES), *GROUPS, "Metres, on each bag"]
+PLACES = ["metres", "metres_p95", "in_ellipse", "velocity_error", "still_speed"]
 
 
-def measure(sequence, data, changes, alter=lambda tracker: None):
-    settings = sequence.settings(data).changed(changes)
-    tracker = load_tracker(settings)
-    alter(tracker)
-    with tempfile.TemporaryDirectory() as out:
-        summary = track_recording(sequence.open(data, settings), tracker, Path(out))
-        return sequence.score(data, Path(out), summary["frames"])
+def print_table(columns, rows):
+    for row in ([columns, ["---"] * len(columns)], rows):
+        for cells in row:
+            print("|", " | ".join(cells), "|", flush=True)
+    print()
 
 
-def print_table(data, changes):
-    for group, sequences in GROUPS.items():
-        rows = [measure(sequence, data, changes) for sequence in sequences]
-        for sequence, row in zip(sequences, rows, strict=True):
-            print(
-                f"{sequence.name:12}",
-                *(f"{name} {value:.3g}" for name, value in row.items()),
-                sep="  ",
-            )
-        mean, switches = np.mean([r["HOTA"] for r in rows]), sum(r["switches"] for r in rows)
-        print(f"{group}: mean HOTA {mean:.1f}, {switches} switches\n", flush=True)
+def row_of(name, scores):
+    """Cells of mean HOTA / switches, from the scores of each sequence that was run."""
+    cells = [name]
+    for group in [*([sequence] for sequence in SEQUENCES), *GROUPS.values()]:
+        found = [scores[sequence] for sequence in group if sequence in scores]
+        hota, switches = (sum(each[key] for each in found) for key in ("HOTA", "switches"))
+        cells.append(f"{hota / len(group):.1f} / {switches}" if len(found) == len(group) else "")
+    placed = [scores[bag]["metres"] for bag in BAGS if "metres" in scores.get(bag, ())]
+    return [*cells, ", ".join(f"{metres:.2f}" for metres in placed)]
 
 
-def shuffled(model, target):
-    """The same numbers, in a random order within each tensor."""
-    rng = np.random.default_rng(0)
-    tensors = {
-        name: rng.permutation(t.ravel()).reshape(t.shape) for name, t in load_file(model).items()
-    }
-    with safe_open(model, "numpy") as file:
-        save_file(tensors, target, file.metadata())
-    return str(target)
+class Parts:
+    def __init__(self, data, changes, retrained):
+        self.data, self.changes, self.retrained = data, changes, retrained
+
+    def run(self, changes, sequences=SEQUENCES, alter=lambda tracker: None):
+        return {each: each.measure(self.data, self.changes | changes, alter) for each in sequences}
+
+    def ours(self):
+        scores = self.run({})
+        print_table(
+            COLUMNS, [row_of("Ours", scores), row_of("`detector_period=0.25`", self.run(SPARSE))]
+        )
+        rows = (
+            [bag.name, *(f"{scores[bag].get(key, np.nan):.3g}" for key in PLACES)] for bag in BAGS
+        )
+        print_table(["", *PLACES], rows)
+
+    def peers(self):
+        from peers import PEERS, measure_peer
+
+        rows = (
+            row_of(name, {s: measure_peer(name, s, self.data) for s in SEQUENCES}) for name in PEERS
+        )
+        print_table(COLUMNS, rows)
+
+    def switched_off(self):
+        with tempfile.TemporaryDirectory() as folder:
+            model = self.changes.get("model") or shipped_file(SHIPPED_MODEL)
+            runs = {
+                "`geometry=none`": ({"geometry": "none"}, BAGS),
+                "`memory_stride=1`": ({"memory_stride": 1}, SEQUENCES),
+                "Plain localization": ({}, BAGS, alterations.localize_plainly),
+                "No attention mask": ({}, SEQUENCES, alterations.unmask_attention),
+                "No motion from images": ({}, PAIR, alterations.ignore_image_motion),
+                "The same, at period 0.25": (SPARSE, PAIR, alterations.ignore_image_motion),
+                "Blank between detector runs": (
+                    SPARSE,
+                    [MOT16, HALL],
+                    alterations.blank_between_detector_runs,
+                ),
+                "Tensors shuffled": (
+                    {"model": alterations.shuffled(model, Path(folder) / "m")},
+                    SEQUENCES,
+                ),
+            }
+            print_table(COLUMNS, (row_of(name, self.run(*run)) for name, run in runs.items()))
+
+    def short_recipe(self):
+        models = {name: self.retrained / f"{name}.safetensors" for name in VARIANTS}
+        for name, model in models.items():
+            if not model.exists():
+                retrain(name, self.data, self.retrained, MINUTES)
+        rows = (
+            row_of(name, self.run({"model": str(model)}, BAGS)) for name, model in models.items()
+        )
+        print_table(COLUMNS, rows)
+
+    def solids(self):
+        stills = generated.with_unseen_objects(Stills(self.data / "coco-stills"), self.data)
+        print_table(
+            ["", "HOTA / switches", "Ours", "Plain"], generated.solid_rows(stills, self.changes)
+        )
+
+    def aerial(self):
+        rows = list(generated.aerial_rows(Stills(self.data / "coco-stills"), self.changes))
+        print_table(["", "HOTA / switches", "fps"], rows)
 
 
-def blank_between_detector_runs(tracker):
-    update = tracker.update
-
-    def blanked(frame):
-        since = frame.time - tracker.state.detected_at
-        due = since >= tracker.detector_period - 1e-4
-        return update(frame if due else replace(frame, image=np.zeros_like(frame.image)))
-
-    tracker.update = blanked
-
-
-def print_ablations(data, changes):
-    print("With the checkpoint's tensors shuffled:")
-    with tempfile.TemporaryDirectory() as folder:
-        model = changes.get("model") or shipped_file(SHIPPED_MODEL)
-        print_table(data, {**changes, "model": shuffled(model, Path(folder) / "shuffled")})
-    sparse = {**changes, "detector_period": 0.25}
-    plain, blank = (
-        measure(MOT16, data, sparse),
-        measure(MOT16, data, sparse, blank_between_detector_runs),
-    )
-    print(f"MOT16-11 at detector_period=0.25: HOTA {plain['HOTA']:.1f}")
-    print(f"  with the images in between blanked: HOTA {blank['HOTA']:.1f}")
-
+PARTS = ["ours", "peers", "solids", "aerial", "switched_off", "short_recipe"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
-    parser.add_argument("--ablations", action="store_true", help="show that the network tracks")
+    parser.add_argument(
+        "--retrained",
+        type=Path,
+        default=cache_folder() / "retrained",
+        metavar="DIR",
+        help="the short recipe's networks; missing ones are trained",
+    )
     options = parser.parse_args()
-    run = print_ablations if options.ablations else print_table
-    run(options.data, dict(assignment.split("=", 1) for assignment in options.set))
+    changes = dict(assignment.split("=", 1) for assignment in options.set)
+    parts = Parts(options.data, changes, options.retrained)
+    for part in options.only:
+        print(f"## {part}\n")
+        getattr(parts, part)()

@@ -1,0 +1,71 @@
+"""Ways to switch one part of a tracker off, without retraining."""
+
+from dataclasses import replace
+from unittest.mock import patch
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
+from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.tracker.temporal_memory import SLACK
+
+PLAIN_DEVIATION = 0.02  # share of the range
+
+
+def shuffled(model, target):
+    """The same numbers, in a random order within each tensor."""
+    rng = np.random.default_rng(0)
+    tensors = {
+        name: rng.permutation(t.ravel()).reshape(t.shape) for name, t in load_file(model).items()
+    }
+    with safe_open(model, "numpy") as file:
+        save_file(tensors, target, file.metadata())
+    return str(target)
+
+
+def blank_between_detector_runs(tracker):
+    update = tracker.update
+
+    def blanked(frame):
+        since = (
+            frame.time - (tracker.state.stamp or 0) + tracker.state.time - tracker.state.detected_at
+        )
+        due = since >= tracker.detector_period - SLACK
+        return update(frame if due else replace(frame, image=np.zeros_like(frame.image)))
+
+    tracker.update = blanked
+
+
+def localize_plainly(tracker):
+    """The median range in the box, or on the ground the range of its foot."""
+    decode = tracker.engine.decode
+
+    def plain(encoded, optics, *queries):
+        decoded = decode(encoded, optics, *queries)
+        ranges = np.linalg.norm(encoded.points[0, :3], axis=0)
+        boxes = clip_to_image(decoded.boxes[:, -1])
+        cells = (to_corners(boxes) * np.tile(ranges.shape[::-1], 2)).astype(int)
+        centres = np.column_stack([boxes[:, :2], np.zeros((len(boxes), 2))])
+        for centre, (left, top, right, bottom) in zip(centres, cells, strict=True):
+            window = ranges[top : bottom + 1, left : right + 1]
+            window = window[-1:] if optics[2] else window
+            if window.any():
+                centre[2:] = np.median(window[window > 0]) * np.array([1, PLAIN_DEVIATION])
+        return decoded._replace(centres=centres)
+
+    tracker.engine.decode = plain
+
+
+def unmask_attention(tracker):
+    """Empty slots take part in self-attention."""
+    tracker.engine.digest += "unmasked"  # an export of its own
+    tracker.engine._run = patch("planet_tracker_ros.network.attention.MASKED", 0.0)(
+        tracker.engine._run
+    )
+
+
+def ignore_image_motion(tracker):
+    still = patch("planet_tracker_ros.tracker.state.turn_between", lambda *_: Pose())
+    tracker.update = still(tracker.update)
