@@ -1,15 +1,20 @@
 """A gate against regressions, a little below what the shipped weights score."""
 
 import pytest
-from sequences import HALL, MOT16, PAN
+from sequences import HALL, KITTI, MOT16, PAN
 
 
-@pytest.mark.parametrize(("sequence", "hota", "metres"), [(HALL, 70, 0.2), (PAN, 52, 0.3)])
-def test_bags_keep_their_identities_and_positions(data, sequence, hota, metres):
+@pytest.mark.parametrize(
+    ("sequence", "hota", "switches", "metres"),
+    [(HALL, 74, 9, 0.1), (PAN, 59, 9, 0.2), (KITTI, 57, 2, 0.5)],
+)
+def test_bags_keep_their_identities_and_positions(data, sequence, hota, switches, metres):
     scores = sequence.measure(data, {})
     assert scores["HOTA"] >= hota
+    assert scores["switches"] <= switches
     assert scores["metres"] <= metres
+    assert scores["in_ellipse"] >= 85
 
 
 def test_a_carried_camera_is_tracked_with_four_detector_runs_a_second(data):
-    assert MOT16.measure(data, {"detector_period": 0.25})["HOTA"] >= 45
+    assert MOT16.measure(data, {"detector_period": 0.25})["HOTA"] >= 49

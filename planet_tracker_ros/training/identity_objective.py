@@ -7,6 +7,9 @@ from planet_tracker_ros.network.id_decoder import IdentityDecoder
 from planet_tracker_ros.training.lessons import Lesson
 from planet_tracker_ros.training.losses import box_error, weighted_mean
 
+# In real footage, those who leave come back less often than in generated scenes.
+NEWCOMER_WEIGHT = 3.0
+
 
 class IdentityObjective(nn.Module):
     def __init__(self, decoder: IdentityDecoder) -> None:
@@ -17,7 +20,7 @@ class IdentityObjective(nn.Module):
         logits, boxes = self.decoder(lesson.sightings, lesson.memories)
         answers, active = lesson.answers, lesson.sightings.active
         surprise = logits.logsumexp(-1) - torch.where(answers, logits, -1e3).logsumexp(-1)
-        identity = weighted_mean(surprise, active)
+        identity = weighted_mean(surprise, active + (NEWCOMER_WEIGHT - 1) * answers[..., -2])
 
         same = answers[..., :-2]
         best = torch.where(same, logits[..., :-2], -1e5).argmax(-1, keepdim=True)
