@@ -103,7 +103,7 @@ class Parts:
 
     def aerial(self):
         rows = list(generated.aerial_rows(Stills(self.data / "coco-stills"), self.changes))
-        print_table(["", "HOTA / switches", "fps"], rows)
+        print_table(["", "HOTA / switches"], rows)
 
 
 PARTS = ["ours", "peers", "solids", "aerial", "switched_off", "short_recipe"]

@@ -32,7 +32,7 @@ SOLIDS = {
     "Both, from a mast": Theme("mast", 1.0, 45, people=0, vehicles=0.5),
     "Both, from a drone": Theme("drone", 0.8, 35, people=0, vehicles=0.5),
 }
-AERIAL = Theme("mast", 0.9, 16, people=1, vehicles=0)
+AERIAL = Theme("mast", 0.9, 22, people=1, vehicles=0)
 
 
 class Film:
@@ -76,10 +76,9 @@ class Film:
     def measure(self, tracker):
         """Its scores, and the 3D error of each matched centre."""
         truth, out = self.folder / "gt.txt", self.folder / "results"
-        seconds = track_recording(self, tracker, out)["seconds"]
+        track_recording(self, tracker, out)
         errors = match_centres(truth, self.folder / "centers.csv", out).errors
-        scores = {**tracking_scores(truth, out, self.length), "fps": self.length / seconds}
-        return scores, np.linalg.norm(errors, axis=1)
+        return tracking_scores(truth, out, self.length), np.linalg.norm(errors, axis=1)
 
 
 def _pixels(box, size):
@@ -106,20 +105,26 @@ def with_unseen_objects(stills, data):
 
 def solid_rows(stills, changes, scenes=4):
     """Name, HOTA, switches, and the median error in 3D: ours, then the plain method's."""
+    everything = []
     for name, theme in SOLIDS.items():
-        scores, errors = [], ([], [])
+        runs = []
         for seed in range(SEED, SEED + scenes):
             with tempfile.TemporaryDirectory() as folder:
                 film = Film(stills, theme, (512, 384), 60, "depth", seed, Path(folder))
                 settings = Settings(detector=f"{folder}/det.txt").changed(changes)
                 ours, plain = load_tracker(settings), load_tracker(settings)
                 localize_plainly(plain)
-                for tracker, pooled in zip((ours, plain), errors, strict=True):
-                    score, metres = film.measure(tracker)
-                    pooled += list(metres)
-                    scores += [score] if tracker is ours else []
-        hota, switches = np.mean([s["HOTA"] for s in scores]), sum(s["switches"] for s in scores)
-        yield name, f"{hota:.1f} / {switches}", *(f"{np.median(e):.2f} m" for e in errors)
+                runs.append((*film.measure(ours), film.measure(plain)[1]))
+        everything += runs
+        yield _solid_row(name, runs)
+    yield _solid_row("All", everything)
+
+
+def _solid_row(name, runs):
+    scores, *errors = zip(*runs, strict=True)
+    hota, switches = np.mean([s["HOTA"] for s in scores]), sum(s["switches"] for s in scores)
+    medians = (f"{np.median(np.concatenate(metres)):.2f} m" for metres in errors)
+    return name, f"{hota:.1f} / {switches}", *medians
 
 
 def aerial_rows(stills, changes):
@@ -128,17 +133,18 @@ def aerial_rows(stills, changes):
     patches = (cv2.resize(rng.normal(0, 8, (n, n)), (320, 320)) for n in (4, 20, 160))
     stills.images = [(sum(patches)[..., None] + [125, 135, 105]).astype(np.uint8)]
     with tempfile.TemporaryDirectory() as folder:
-        film = Film(stills, AERIAL, (1920, 1080), 48, "ground", SEED, Path(folder))
+        film = Film(stills, AERIAL, (1920, 1080), 36, "ground", SEED, Path(folder))
         heights = np.loadtxt(Path(folder) / "gt.txt", delimiter=",")[:, 5]
         print("People are {:.0f} to {:.0f} pixels tall\n".format(*np.percentile(heights, [10, 90])))
         plain = Settings(classes="person", geometry="ground").changed(changes)
+        modest = {"detector_midpoint": 0.3}  # DETR is never sure of anything so small
         for tuning in (
             {},
-            {"detector_megapixels": 2},
-            {"detector_tiles": 4},
-            {"detector_tiles": 4, "tracker_megapixels": 2},
-            {"detector_tiles": 4, "tracker_megapixels": 2, "detector_midpoint": 0.7},
+            modest,
+            modest | {"detector_megapixels": 2},
+            modest | {"detector_tiles": 4},
+            modest | {"detector_tiles": 4, "tracker_megapixels": 2},
         ):
             scores, _ = film.measure(load_tracker(replace(plain, **tuning)))
             name = " ".join(f"`{key}={value}`" for key, value in tuning.items()) or "Defaults"
-            yield name, f"{scores['HOTA']:.1f} / {scores['switches']}", f"{scores['fps']:.1f}"
+            yield name, f"{scores['HOTA']:.1f} / {scores['switches']}"
