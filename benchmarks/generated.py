@@ -14,7 +14,7 @@ from sequences import SEQUENCES
 from planet_tracker_ros.evaluation.positions import match_centres
 from planet_tracker_ros.evaluation.scores import tracking_scores
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
+from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners, to_mot
 from planet_tracker_ros.proposals import tiles
 from planet_tracker_ros.replay.recording import Faults
 from planet_tracker_ros.replay.run import track_recording
@@ -58,14 +58,14 @@ class Film:
             )
             seen = take.picture.visibility[: scene.targets]
             for index in np.flatnonzero(seen > 0.02):
-                box = _pixels(take.shot.boxes[index], size)
+                box = to_mot(clip_to_image(take.shot.boxes[index]), size)
                 tables["gt.txt"].append(
                     [number, index + 1, *box, 1, 1 if seen[index] > 0.3 else 8, 1]
                 )
                 tables["centers.csv"].append([number, index + 1, *space.centres[index]])
             for box, logit in zip(found.boxes[found.found], found.logits[found.found], strict=True):
                 tables["det.txt"].append(
-                    [number, -1, *_pixels(box, size), 1 / (1 + np.exp(-logit / 2))]
+                    [number, -1, *to_mot(clip_to_image(box), size), 1 / (1 + np.exp(-logit / 2))]
                 )
         for name, rows in tables.items():
             np.savetxt(folder / name, rows, fmt="%g", delimiter=",")
@@ -79,11 +79,6 @@ class Film:
         track_recording(self, tracker, out)
         errors = match_centres(truth, self.folder / "centers.csv", out).errors
         return tracking_scores(truth, out, self.length), np.linalg.norm(errors, axis=1)
-
-
-def _pixels(box, size):
-    box = clip_to_image(box)
-    return np.append(to_corners(box)[:2], box[2:]) * np.tile(size, 2) + [1, 1, 0, 0]
 
 
 def with_unseen_objects(stills, data):

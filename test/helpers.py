@@ -5,7 +5,7 @@ from types import SimpleNamespace as Message
 import cv2
 import numpy as np
 
-from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
+from planet_tracker_ros.geometry.boxes import clip_to_image, to_mot
 from planet_tracker_ros.runtime.choice import open_runtime
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import Settings
@@ -42,8 +42,7 @@ def table(results):
 def true_rows(scene, number):
     """Each board's index and its MOTChallenge box."""
     for index, (box, _) in scene.boxes(number).items():
-        box = clip_to_image(box)
-        yield index, np.append(to_corners(box)[:2], box[2:]) * np.tile(scene.size, 2) + [1, 1, 0, 0]
+        yield index, to_mot(clip_to_image(box), scene.size)
 
 
 def write_detections(scene, frames, path):

@@ -13,6 +13,11 @@ def from_corners(corners: np.ndarray) -> np.ndarray:
     return np.concatenate([(low + high) / 2, high - low], axis=-1)
 
 
+def to_extents(boxes: np.ndarray) -> np.ndarray:
+    """Left, top, width and height."""
+    return np.concatenate([to_corners(boxes)[..., :2], boxes[..., 2:]], axis=-1)
+
+
 def clip_to_image(boxes: np.ndarray) -> np.ndarray:
     return from_corners(to_corners(boxes).clip(0, 1))
 
@@ -41,3 +46,7 @@ def complete_cut_boxes(boxes: np.ndarray, sizes: np.ndarray, margin: float = 0.0
 def from_mot(rows: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """From MOTChallenge's left, top, width and height, whose pixels count from 1."""
     return np.hstack([rows[:, :2] - 1 + rows[:, 2:] / 2, rows[:, 2:]]) / np.tile(size, 2)
+
+
+def to_mot(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return to_extents(boxes) * np.tile(size, 2) + [1, 1, 0, 0]

@@ -11,9 +11,8 @@ from planet_tracker_ros.geometry.camera import Camera, ray_grid
 from planet_tracker_ros.geometry.pose import Pose
 
 POINT_MAP_STRIDE = 4
-LEAST_DESCENT = np.tan(
-    np.radians(1)
-)  # any flatter, and a small error in pitch is most of the range
+# Any flatter, and a small error in pitch is most of the range.
+LEAST_DESCENT = np.tan(np.radians(1))
 # Stands in for an unknown pose: the optical frame of a level camera.
 LEVEL_CAMERA = Pose(np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]]))
 

@@ -6,7 +6,7 @@ from scipy.special import expit, softmax
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.geometry.boxes import to_corners
+from planet_tracker_ros.geometry.boxes import to_extents
 from planet_tracker_ros.geometry.resizing import fitted_size, resize
 from planet_tracker_ros.proposals import source, tiles
 from planet_tracker_ros.runtime.graph import Runtime
@@ -43,7 +43,7 @@ class HubProposals:
             midpoint = self.settings.detector_midpoint
         labels = scores.argmax(1)
         scores = scores.max(1) * self.wanted[labels]
-        extents = np.hstack([to_corners(boxes)[:, :2], boxes[:, 2:]]).tolist()
+        extents = to_extents(boxes).tolist()
         kept = list(
             cv2.dnn.NMSBoxesBatched(extents, scores.tolist(), labels.tolist(), 0, DUPLICATE_IOU)
         )

@@ -6,12 +6,10 @@ from pathlib import Path
 from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.network.checkpoint import read_architecture
 from planet_tracker_ros.proposals.det_file import DetectionFile
-from planet_tracker_ros.proposals.hub import HubProposals
 from planet_tracker_ros.proposals.source import ProposalSource
 from planet_tracker_ros.runtime.choice import choose_runtime
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.runtime.graph import Runtime
-from planet_tracker_ros.runtime.monocular import MonocularDepth
 from planet_tracker_ros.runtime.probe import probe
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.tracker import Tracker
@@ -27,6 +25,8 @@ def load_tracker(settings: Settings) -> Tracker:
     runtime = choose_runtime(settings.runtime, settings.device, partial(probe, checkpoint))
     depth_model = None
     if settings.geometry == "monocular":
+        from planet_tracker_ros.runtime.monocular import MonocularDepth
+
         depth_model = MonocularDepth(settings.depth_model, runtime)
     return Tracker(settings, Engine(checkpoint, runtime), _detector(settings, runtime), depth_model)
 
@@ -35,4 +35,6 @@ def _detector(settings: Settings, runtime: Runtime) -> ProposalSource:
     path = Path(settings.detector).expanduser()
     if path.suffix.lower() in (".txt", ".csv") or path.is_file():
         return DetectionFile(path, settings.detector_midpoint)
+    from planet_tracker_ros.proposals.hub import HubProposals
+
     return HubProposals(settings, runtime)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
+from planet_tracker_ros.geometry.boxes import clip_to_image, to_extents
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.positions import LASTING_NOISE, Points, Positions
 from planet_tracker_ros.tracker.query_memory import FREE
@@ -18,7 +18,7 @@ def describe_tracks(step: Step, frame: Frame, class_names: list[str]) -> list[Tr
     identities, owners, view = step.identities, step.queries.owners, step.view
     expected = identities.bearings.boxes(view.camera)[owners]
     boxes = np.where(step.visible[:, None], clip_to_image(step.boxes), expected)
-    boxes = np.hstack([to_corners(boxes)[:, :2], boxes[:, 2:]]) * np.tile(frame.size, 2)
+    boxes = to_extents(boxes) * np.tile(frame.size, 2)
     tracks = []
     for slot in np.flatnonzero(owners != FREE):
         row, visible = owners[slot], bool(step.visible[slot])

@@ -44,7 +44,6 @@ class Rehearsal(Engine):
     ) -> None:
         super().__init__(checkpoint, runtime)
         self.size, self.pupil = recipe.image_size, pupil
-        self.architecture = replace(self.architecture, image_area=self.size[0] * self.size[1])
         self.lessons: list[Lesson] = []
 
     def play(self, material: Material, rng: np.random.Generator) -> None:
@@ -63,6 +62,7 @@ class Rehearsal(Engine):
         period = rng.choice([0, 0.25], p=[0.6, 0.4])
         settings = Settings(
             max_tracks=SLOTS,
+            tracker_megapixels=self.size[0] * self.size[1] / 1e6,
             geometry=geometry,
             detector_period=period,
             entry_threshold=rng.uniform(0.5, 0.9),
