@@ -19,7 +19,7 @@ setup: install/.package
 .venv/.installed: requirements.txt .setup/tools.txt .setup/ros-wheels.txt
 	@.setup/install.sh && touch $@
 
-install/.messages: .venv/.installed $(wildcard planet_tracker_msgs/msg/*)
+install/.messages: .venv/.installed $(wildcard planet_tracker_msgs/*/*) planet_tracker_ros/messages/definitions.py
 	@.setup/build.sh messages && touch $@
 
 install/.package: install/.messages setup.py package.xml $(SOURCES)

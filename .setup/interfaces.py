@@ -19,7 +19,7 @@ def write_package(name, messages):
     for file in ("CMakeLists.txt", "package.xml"):
         text = (OURS / file).read_text().replace("std_msgs vision_msgs", "std_msgs")
         text = re.sub(r".*vision_msgs.*\n", "", text).replace(OURS.name, name)
-        (TARGET / name / file).write_text(re.sub(r"(  msg/.*\n)+", listed, text))
+        (TARGET / name / file).write_text(re.sub(r"(  (msg|srv)/.*\n)+", listed, text))
 
 
 def mend_wheels():

@@ -15,13 +15,14 @@ from transformers import DetrConfig, DetrForObjectDetection, ResNetConfig
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.toy_scene import patrol
+from planet_tracker_ros.proposals.source import ProposalSource
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker import load_tracker
 
 FRAMES = 90
 
 
-class Both:
+class Both(ProposalSource):
     """Pays for the real detector, and answers with the scene's boxes."""
 
     def __init__(self, detector, scene):

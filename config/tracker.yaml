@@ -3,10 +3,11 @@
   ros__parameters:
     # Tracker checkpoint. Empty means the shipped weights.
     model: ""
-    # Hub name or folder of a transformers object detector, or a MOTChallenge det.txt.
+    # Hub name or folder of a transformers object detector, a MOTChallenge det.txt, or topic for
+    # the boxes of another node.
     detector: "facebook/detr-resnet-50"
-    # Seconds of stream time between detector runs; 0 is every frame. -1 means 0 on a GPU or from
-    # a det.txt, and 0.25 otherwise.
+    # Seconds of stream time between detector runs; 0 is every frame. -1 means 0.25 for a model on
+    # a CPU, and 0 otherwise.
     detector_period: -1.0
     # Size that images are resized to for a detector that takes any size.
     detector_megapixels: 0.44
@@ -27,6 +28,8 @@
     exit_frames: 15
     # Probability that a box needs to take a remembered identity.
     identity_threshold: 0.6
+    # Cosine likeness in appearance that a box needs to take a lost identity.
+    likeness_threshold: 0.65
     # Slots in the query memory, and proposals per frame.
     max_tracks: 48
     # Sightings kept of each identity: half recent, half strided.
@@ -47,6 +50,16 @@
     max_range: 80.0
     # Seconds added to an image's stamp to find its pose.
     camera_time_offset: 0.0
+    # Axes of the frame that images are stamped with: z forward, or x forward and z up.
+    camera_axes: "optical"
+    # Seconds without an image after which the node withdraws its tracks.
+    camera_timeout: 2.0
+    # Which tracks get a TF frame.
+    tf_frames: "confirmed"
+    # Put before track_<id>, to keep two trackers' frames apart.
+    tf_prefix: ""
+    # Whether the node configures and activates itself.
+    autostart: true
     # What runs the networks. auto takes the fastest that works.
     runtime: "auto"
     # Where they run. auto prefers a GPU.

@@ -58,10 +58,11 @@ def play_to_node(recording, settings, out):
     isolate_ros(domain=80 + os.getpid() % 20)
     rclpy.init()
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        yaml.safe_dump({"/**": {"ros__parameters": asdict(settings)}}, file)
+        yaml.safe_dump({"/**": {"ros__parameters": asdict(settings) | {"autostart": True}}}, file)
         file.flush()
         with node_process(["--params-file", file.name]) as process:
             player = Player(process, settings.world_frame)
+            player.wait_for_tracker()
             with writing_results(out, first, recording.rate) as write:
                 for frame in tqdm(frames, total=recording.length, unit="frame"):
                     write(frame, result_from(player.play(frame), settings.world_frame))

@@ -1,65 +1,76 @@
 """Starts the tracker node. Every setting is also an argument, as in classes:=person."""
 
-from dataclasses import fields
-from pathlib import Path
-
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    OpaqueFunction,
+    RegisterEventHandler,
+)
+from launch.event_handlers import OnProcessIO
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from planet_tracker_ros.settings import Settings
-
-ARGUMENTS = {
-    "image": ("image", "Image topic; a name that ends in /compressed is a CompressedImage."),
-    "camera_info": ("", "Its CameraInfo topic. Empty means the one beside the image."),
-    "depth": ("depth", "Depth topic; it may end in /compressedDepth."),
-    "depth_info": ("", "Its CameraInfo topic. Empty means the one beside the depth."),
-    "points": ("points", "A lidar's PointCloud2 topic, used when there is no depth."),
-    "namespace": ("", "The node's namespace."),
-    "params": ("", "A ROS parameter file. Arguments win over it."),
-    "use_sim_time": ("", "true to follow /clock."),
-}
-# An empty default leaves a setting to the parameter file and the node.
-SETTINGS = {field.name: ("", field.metadata["meaning"]) for field in fields(Settings)}
+from planet_tracker_ros.files import shipped_file
+from planet_tracker_ros.launch_plan import ARGUMENTS, READY, plan_launch
+from planet_tracker_ros.parameter_file import NODE_NAME
 
 
-def info_beside(topic, default):
-    base = topic.removesuffix("/compressed").removesuffix("/compressedDepth")
-    return f"{base.rpartition('/')[0]}/camera_info" if "/" in base else default
-
-
-def start_node(context):
+def start(context):
     given = context.launch_configurations
-    topics = {
-        "image": given["image"],
-        "camera_info": given["camera_info"] or info_beside(given["image"], "camera_info"),
-        "depth": given["depth"],
-        "points": given["points"],
-        "depth/camera_info": given["depth_info"]
-        or info_beside(given["depth"], "depth/camera_info"),
+    namespace = given["namespace"]
+    pushed = "" if namespace.startswith("/") else given.get("ros_namespace", "")
+    parts = (part.strip("/") for part in (pushed, namespace, NODE_NAME))
+    plan = plan_launch(given, "/" + "/".join(filter(None, parts)))
+    # launch_ros would read a text such as "0" as a number.
+    values = {
+        name: ParameterValue(value, value_type=str) if isinstance(value, str) else value
+        for name, value in plan.parameters.items()
     }
-    values = {name: ParameterValue(given[name], value_type=str) for name in SETTINGS if given[name]}
-    if given["use_sim_time"]:
-        values["use_sim_time"] = given["use_sim_time"].lower() in ("true", "1")
-    files = [Path(given["params"]).expanduser()] if given["params"] else []
-    if files and not files[0].is_file():  # launch_ros would only warn
-        raise FileNotFoundError(f"the parameter file {files[0]} does not exist")
     node = Node(
         package="planet_tracker_ros",
         executable="tracker_node",
-        name="planet_tracker",
-        namespace=given["namespace"] or None,
-        parameters=[*files, values],
-        remappings=list(topics.items()),
+        name=NODE_NAME,
+        namespace=namespace or None,
+        parameters=[values],
+        remappings=plan.remappings,
         output="screen",
     )
-    return [node]
+    actions = [node]
+    if plan.bag:
+        actions.insert(
+            0, when_ready(node, ["ros2", "bag", "play", str(plan.bag), "--clock", "100"])
+        )
+    if plan.rviz:
+        viewer = Node(
+            package="rviz2",
+            executable="rviz2",
+            namespace=namespace or None,
+            arguments=[
+                "-d",
+                str(shipped_file("config/tracker.rviz")),
+                "-f",
+                plan.settings.world_frame,
+            ],
+            parameters=[{"use_sim_time": plan.parameters.get("use_sim_time", False)}],
+        )
+        actions.append(viewer)
+    return actions
+
+
+def when_ready(node, command):
+    """A first start takes a minute, and a bag would be over by then."""
+    waiting = [ExecuteProcess(cmd=command, output="screen")]
+
+    def hear(event):
+        return waiting.pop() if waiting and READY.encode() in event.text else None
+
+    return RegisterEventHandler(OnProcessIO(target_action=node, on_stdout=hear, on_stderr=hear))
 
 
 def generate_launch_description():
     arguments = [
-        DeclareLaunchArgument(name, default_value=default, description=meaning)
-        for name, (default, meaning) in {**ARGUMENTS, **SETTINGS}.items()
+        DeclareLaunchArgument(name, default_value="", description=meaning)
+        for name, meaning in ARGUMENTS.items()
     ]
-    return LaunchDescription([*arguments, OpaqueFunction(function=start_node)])
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])

@@ -10,6 +10,7 @@ find_package(vision_msgs REQUIRED)
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Track.msg
   msg/TrackArray.msg
+  srv/SelectTarget.srv
   DEPENDENCIES geometry_msgs std_msgs vision_msgs
 )
 

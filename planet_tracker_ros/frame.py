@@ -1,12 +1,22 @@
 """One moment of input, as plain data."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
+
+
+class Detections(NamedTuple):
+    """Another program's boxes, for this frame or for an earlier one."""
+
+    time: float  # of the frame that they were found in
+    boxes: np.ndarray  # centre and size, in fractions of the image
+    scores: np.ndarray
+    classes: list[str]
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,7 @@ class Frame:
     pose: Pose | None = None  # of the optical frame, in the continuous frame
     world_from_odom: Pose = field(default_factory=Pose)  # takes that frame to the output's
     cloud: np.ndarray | None = None  # [N, 3], in the optical frame
+    detections: Detections | None = None  # for detector=topic
 
     def __post_init__(self) -> None:
         image = self.image
@@ -28,6 +39,10 @@ class Frame:
             )
         if not np.isfinite(self.time):
             raise TrackerError(f"a frame's time must be finite, not {self.time}")
+
+    @property
+    def world_pose(self) -> Pose | None:
+        return self.world_from_odom @ self.pose if self.pose else None
 
     @property
     def size(self) -> tuple[int, int]:

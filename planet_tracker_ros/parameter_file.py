@@ -1,5 +1,6 @@
 """Settings from a YAML file: flat, or a ROS parameter file."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +12,47 @@ NODE_NAME = "planet_tracker"
 ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 
 
-def read_settings(path: Path) -> Settings:
-    content = read_yaml(path)
-    sections = _sections(content)
-    ours = [
-        values for node, values in sections if node.rpartition("/")[2] in (NODE_NAME, "**", "*")
-    ]
-    if sections and not ours:
-        raise TrackerError(f"{path} has no parameters for {NODE_NAME} or /**")
-    values = {name: value for section in ours or [content] for name, value in section.items()}
+def read_settings(path: Path, base: Settings | None = None, node: str = "") -> Settings:
+    """Without the `node`'s full name, a section for a tracker in any namespace will do."""
+    values = {n: v for n, v in _values(path, node).items() if not str(n).startswith(ROS_OWN)}
     try:
-        return Settings().changed(
-            {n: v for n, v in values.items() if not str(n).startswith(ROS_OWN)}
-        )
+        return (base or Settings()).changed(values)
     except TrackerError as error:
         raise TrackerError(f"{path}: {error}") from error
 
 
+def read_own_values(path: Path, node: str) -> dict[str, Any]:
+    """Those that belong to ROS itself."""
+    return {n: v for n, v in _values(path, node).items() if str(n).startswith(ROS_OWN)}
+
+
+def read_section(path: Path, node: str) -> dict[str, Any]:
+    return dict(_sections(read_yaml(path))).get(f"/{node}", {})
+
+
+def _values(path: Path, node: str) -> dict[str, Any]:
+    content = read_yaml(path)
+    sections = _sections(content)
+    ours = [values for pattern, values in sections if _addresses(pattern, node)]
+    if sections and not ours:
+        raise TrackerError(f"{path} has no parameters for {node or NODE_NAME} or /**")
+    return {name: value for section in ours or [content] for name, value in section.items()}
+
+
+def _addresses(pattern: str, node: str) -> bool:
+    if not node or not pattern:
+        return pattern.rpartition("/")[2] in ("", NODE_NAME, "**", "*")
+    wildcards = {"**": r"(/\w+)*", "*": r"/\w+"}
+    parts = (wildcards.get(part, "/" + re.escape(part)) for part in pattern.split("/")[1:])
+    return bool(re.fullmatch("".join(parts), node))
+
+
 def _sections(content: dict[str, Any], node: str = "") -> list[tuple[str, dict[str, Any]]]:
-    """Each ros__parameters, with the name of its node."""
+    """Each ros__parameters, with the full name or the pattern of its node."""
     found = []
     for name, value in content.items():
         if name == "ros__parameters" and isinstance(value, dict | None):
-            found.append((node or NODE_NAME, value or {}))
+            found.append((node, value or {}))
         elif isinstance(value, dict):
-            found += _sections(value, str(name))
+            found += _sections(value, f"{node}/{str(name).strip('/')}")
     return found

@@ -11,6 +11,19 @@ from typing import Any
 from planet_tracker_ros.errors import TrackerError
 
 AUTOMATIC = -1.0
+# These may change while a tracker runs.
+LIVE = (
+    *("classes", "detector_period", "detector_midpoint", "entry_threshold", "exit_threshold"),
+    *(
+        "exit_frames",
+        "identity_threshold",
+        "likeness_threshold",
+        "memory_stride",
+        "ground_height",
+        "max_range",
+    ),
+    *("tf_frames", "camera_timeout"),
+)
 
 
 def setting(default: Any, meaning: str, *allowed: Any) -> Any:
@@ -23,12 +36,13 @@ class Settings:
     model: str = setting("", "Tracker checkpoint. Empty means the shipped weights.")
     detector: str = setting(
         "facebook/detr-resnet-50",
-        "Hub name or folder of a transformers object detector, or a MOTChallenge det.txt.",
+        "Hub name or folder of a transformers object detector, a MOTChallenge det.txt, "
+        "or topic for the boxes of another node.",
     )
     detector_period: float = setting(
         AUTOMATIC,
         "Seconds of stream time between detector runs; 0 is every frame. "
-        "-1 means 0 on a GPU or from a det.txt, and 0.25 otherwise.",
+        "-1 means 0.25 for a model on a CPU, and 0 otherwise.",
         0.0,
         10.0,
     )
@@ -58,6 +72,9 @@ class Settings:
     identity_threshold: float = setting(
         0.6, "Probability that a box needs to take a remembered identity.", 0.0, 1.0
     )
+    likeness_threshold: float = setting(
+        0.65, "Cosine likeness in appearance that a box needs to take a lost identity.", -1.0, 1.0
+    )
     max_tracks: int = setting(48, "Slots in the query memory, and proposals per frame.", 1, 512)
     memory_size: int = setting(
         30, "Sightings kept of each identity: half recent, half strided.", 2, 128
@@ -81,6 +98,19 @@ class Settings:
     camera_time_offset: float = setting(
         0.0, "Seconds added to an image's stamp to find its pose.", -10.0, 10.0
     )
+    camera_axes: str = setting(
+        "optical",
+        "Axes of the frame that images are stamped with: z forward, or x forward and z up.",
+        *("optical", "x_forward"),
+    )
+    camera_timeout: float = setting(
+        2.0, "Seconds without an image after which the node withdraws its tracks.", 0.1, 3600.0
+    )
+    tf_frames: str = setting(
+        "confirmed", "Which tracks get a TF frame.", *("confirmed", "target", "none")
+    )
+    tf_prefix: str = setting("", "Put before track_<id>, to keep two trackers' frames apart.")
+    autostart: bool = setting(True, "Whether the node configures and activates itself.")
     runtime: str = setting(
         "auto",
         "What runs the networks. auto takes the fastest that works.",
@@ -116,6 +146,8 @@ class Settings:
 
 def allowed_values(definition: Field) -> str:
     kind, allowed = type(definition.default), definition.metadata["allowed"]
+    if kind is bool:
+        return "true or false"
     if kind is str:
         return f"one of {', '.join(allowed)}" if allowed else "text"
     number = "a whole number" if kind is int else "a number"
@@ -131,7 +163,9 @@ def _checked(definition: Field, given: Any) -> Any:
         return ",".join(map(str, given))
     if kind is str and isinstance(given, str) and (not allowed or given.strip() in allowed):
         return given.strip()
-    if kind is not str:
+    if kind is bool and str(given).strip().lower() in ("true", "false"):
+        return str(given).strip().lower() == "true"
+    if kind in (int, float):
         with suppress(ValueError):
             number = float(str(given))
             in_range = allowed[0] <= number <= allowed[1] or number == definition.default

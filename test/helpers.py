@@ -1,11 +1,14 @@
+import runpy
 from functools import cache
 from pathlib import Path
-from types import SimpleNamespace as Message
+from types import SimpleNamespace as Namespace
 
 import cv2
 import numpy as np
 
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_mot
+from planet_tracker_ros.messages.making import time_message, vector_message
+from planet_tracker_ros.replay.bag_types import make
 from planet_tracker_ros.runtime.choice import open_runtime
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import Settings
@@ -59,32 +62,66 @@ def write_images(scene, frames, folder):
 
 
 def header(time, frame="camera"):
-    seconds, nanoseconds = divmod(round(time * 1e9), 10**9)
-    return Message(stamp=Message(sec=seconds, nanosec=nanoseconds), frame_id=frame)
+    return make("std_msgs/Header", stamp=time_message(make, time), frame_id=frame)
 
 
 def image_message(pixels, encoding, time=1.0, frame="camera", padding=0):
     rows = np.ascontiguousarray(pixels).view(np.uint8).reshape(len(pixels), -1)
     rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=7)
-    return Message(
+    return make(
+        "sensor_msgs/Image",
         header=header(time, frame),
         encoding=encoding,
         height=pixels.shape[0],
         width=pixels.shape[1],
         step=rows.shape[1],
-        is_bigendian=pixels.dtype.byteorder == ">",
-        data=rows.tobytes(),
+        is_bigendian=int(pixels.dtype.byteorder == ">"),
+        data=rows,
     )
 
 
-def transform_message(parent, child, time, move=(0, 0, 0), turn=(0, 0, 0, 1)):
-    move, turn = (Message(**dict(zip("xyzw", part, strict=False))) for part in (move, turn))
-    transform = Message(translation=move, rotation=turn)
-    return Message(header=header(time, parent), child_frame_id=child, transform=transform)
+def compressed_message(data, form, time=1.0, frame="camera"):
+    data = np.frombuffer(data, np.uint8)
+    return make("sensor_msgs/CompressedImage", header=header(time, frame), format=form, data=data)
+
+
+def transform_message(parent, child, time, move=(0, 0, 0), turn=(0, 0, 0, 1), make=make):
+    turn = make("geometry_msgs/Quaternion", **dict(zip("xyzw", map(float, turn), strict=True)))
+    transform = make(
+        "geometry_msgs/Transform", translation=vector_message(make, move), rotation=turn
+    )
+    return make(
+        "geometry_msgs/TransformStamped",
+        header=make("std_msgs/Header", stamp=time_message(make, time), frame_id=parent),
+        child_frame_id=child,
+        transform=transform,
+    )
+
+
+def links(*transforms):
+    return make("tf2_msgs/TFMessage", transforms=list(transforms))
 
 
 def info_message(width, height, focal, **changes):
     k = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
-    roi = Message(x_offset=0, y_offset=0, width=0, height=0)
-    fields = {"k": k.ravel(), "p": np.pad(k, ((0, 0), (0, 1))).ravel(), "d": [], "roi": roi}
-    return Message(width=width, height=height, distortion_model="plumb_bob", **fields | changes)
+    fields = {
+        "k": k.ravel(),
+        "p": np.pad(k, ((0, 0), (0, 1))).ravel(),
+        "distortion_model": "plumb_bob",
+    }
+    return make("sensor_msgs/CameraInfo", width=width, height=height, **fields | changes)
+
+
+def xyz(message):
+    return np.array([message.x, message.y, message.z])
+
+
+def mosaic(rgb, pattern):
+    """What a Bayer sensor would see."""
+    rows, columns = np.indices(rgb.shape[:2])
+    channels = np.array(["rgb".index(colour) for colour in pattern]).reshape(2, 2)
+    return rgb[rows, columns, channels[rows % 2, columns % 2]]
+
+
+def example(name):
+    return Namespace(**runpy.run_path(str(ROOT / "examples" / name)))

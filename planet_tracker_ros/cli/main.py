@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from planet_tracker_ros.cli import track, train
+from planet_tracker_ros.cli import doctor, track, train
 from planet_tracker_ros.shell import run_command
 
 
@@ -16,7 +16,7 @@ class Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="planet-tracker", description="World-grounded multi-object tracking.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in (("track", track), ("train", train)):
+    for name, module in (("track", track), ("train", train), ("doctor", doctor)):
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

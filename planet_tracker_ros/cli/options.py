@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import Topics
 
 if TYPE_CHECKING:
     from planet_tracker_ros.replay.recording import Recording
+
+ROLES = ("image", "depth", "cloud", "proposals")
 
 
 def positive(text: str) -> float:
@@ -20,10 +23,15 @@ def positive(text: str) -> float:
     return float(text)
 
 
-def add_input_options(parser: argparse.ArgumentParser) -> None:
+def add_settings_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--params", type=Path, metavar="FILE", help="settings as YAML, flat or for ROS")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="one setting; repeatable")
+
+
+def add_input_options(parser: argparse.ArgumentParser) -> None:
+    add_settings_options(parser)
+    add = parser.add_argument
     add("--fps", type=positive, metavar="N", help="the true rate of a video or of images")
     add("--camera", type=Path, metavar="FILE.yaml", help="their calibration, as ROS writes it")
     add(
@@ -33,11 +41,11 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         metavar=("X", "Y", "Z", "QX", "QY", "QZ", "QW"),
         help="their camera's optical frame in the world",
     )
-    for role in ("image", "depth", "cloud"):
+    for role in ROLES:
         add(f"--{role}-topic", default="", metavar="TOPIC", help="if a bag has several")
 
 
-def settings_from(options: argparse.Namespace) -> Settings:
+def settings_from(options: argparse.Namespace, base: Settings | None = None) -> Settings:
     from planet_tracker_ros.parameter_file import read_settings
 
     values = {}
@@ -46,7 +54,8 @@ def settings_from(options: argparse.Namespace) -> Settings:
         if not equals:
             raise TrackerError(f"--set takes NAME=VALUE, not {assignment!r}")
         values[name.strip()] = value
-    return (read_settings(options.params) if options.params else Settings()).changed(values)
+    base = base or Settings()
+    return (read_settings(options.params, base) if options.params else base).changed(values)
 
 
 def recording_from(options: argparse.Namespace, settings: Settings) -> Recording:
@@ -54,7 +63,6 @@ def recording_from(options: argparse.Namespace, settings: Settings) -> Recording
     from planet_tracker_ros.replay.camera_file import read_camera
     from planet_tracker_ros.replay.footage import Rig
     from planet_tracker_ros.replay.inputs import open_recording
-    from planet_tracker_ros.replay.topics import Topics
 
     camera = read_camera(options.camera) if options.camera else None
     rig = Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None)
@@ -62,5 +70,5 @@ def recording_from(options: argparse.Namespace, settings: Settings) -> Recording
         options.input,
         settings,
         rig,
-        Topics(options.image_topic, options.depth_topic, options.cloud_topic),
+        Topics(**{role: getattr(options, f"{role}_topic") for role in ROLES}),
     )

@@ -7,12 +7,17 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.frame import Detections, Frame
 from planet_tracker_ros.geometry.boxes import area, clip_to_image, to_corners
 from planet_tracker_ros.geometry.camera import Camera, ray_grid
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
 from planet_tracker_ros.geometry.pose import Pose
-from planet_tracker_ros.proposals.source import PLAIN_MIDPOINT, Proposals, calibrated
+from planet_tracker_ros.proposals.source import (
+    PLAIN_MIDPOINT,
+    Proposals,
+    ProposalSource,
+    calibrated,
+)
 
 BOARD = np.array([0.6, 1.7])  # width and height, in metres
 CAMERA_HEIGHT, WALL, SCORE = 1.2, 15.0, 0.98
@@ -24,16 +29,14 @@ class Board:
     y: float
     velocity: tuple[float, float] = (0, 0)
     present: tuple[float, float] = (0, np.inf)  # seconds
+    name: str = "object"
 
     def centre(self, time: float) -> np.ndarray:
         return np.append([self.x, self.y] + time * np.array(self.velocity), BOARD[1] / 2)
 
 
-class ToyScene:
+class ToyScene(ProposalSource):
     """It is also its own perfect detector."""
-
-    class_names = ["object"]
-    default_period = 0.0
 
     def __init__(
         self,
@@ -87,11 +90,16 @@ class ToyScene:
             depth[window] = distance
         return Frame(image, time, number, self.camera, depth, pose)
 
+    def detections(self, number: int) -> Detections:
+        """As another node's detector would give them."""
+        found = self.boxes(number)
+        boxes = np.array([box for box, _ in found.values()]).reshape(-1, 4)
+        names = [self.boards[index].name for index in found]
+        return Detections(self.time_of(number), boxes, np.full(len(boxes), SCORE), names)
+
     def propose(self, frame: Frame) -> Proposals:
-        boxes = np.array([box for box, _ in self.boxes(frame.number).values()]).reshape(-1, 4)
-        return calibrated(
-            boxes, np.full(len(boxes), SCORE), np.zeros(len(boxes), int), PLAIN_MIDPOINT
-        )
+        _, boxes, scores, _ = self.detections(frame.number)
+        return calibrated(boxes, scores, np.zeros(len(boxes), int), PLAIN_MIDPOINT)
 
 
 def patrol(size: tuple[int, int] = (640, 480), rate: float = 15.0) -> ToyScene:

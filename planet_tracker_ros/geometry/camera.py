@@ -17,6 +17,9 @@ COEFFICIENT_COUNTS = {
     "equidistant": (4,),
 }
 NEAREST_DEPTH = 1e-3
+WIDEST_RAY = 100.0  # tangent
+FOCAL_RANGE = (0.02, 1000.0)  # in image sizes
+FARTHEST_CENTRE, LARGEST_COEFFICIENT = 100.0, 1e4
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class Camera:
                 f"unknown distortion model {model!r} with {len(distortion)} coefficients"
             )
         focal, centre = np.diag(matrix)[:2] / size, (matrix[:2, 2] + 0.5) / size
+        if (
+            (focal != focal.clip(*FOCAL_RANGE)).any()
+            or np.abs(centre).max() > FARTHEST_CENTRE
+            or max(map(abs, distortion), default=0) > LARGEST_COEFFICIENT
+        ):
+            raise TrackerError("no lens has such a focal length, centre or distortion")
         return Camera(tuple(focal), tuple(centre), tuple(distortion), fisheye)
 
     def rays(self, points: np.ndarray) -> np.ndarray:
@@ -52,7 +61,11 @@ class Camera:
             # A lens model means nothing outside the image, so continue it as a pinhole there.
             inside = (points.clip(0, 1) - self.centre) / self.focal
             undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
-            plane += undistort(inside[:, None], np.eye(3), np.array(self.distortion))[:, 0] - inside
+            straight = undistort(inside[:, None], np.eye(3), np.array(self.distortion))[:, 0]
+            # So it does where it cannot be inverted, as in a fisheye's black corners.
+            plane += np.where(
+                np.abs(straight).max(1, keepdims=True) < WIDEST_RAY, straight - inside, 0
+            )
         return np.column_stack([plane, np.ones(len(plane))])
 
     def project(self, points: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ class Filters:
         self.size, self.fading = len(fading), fading
         self.state = np.zeros((count, 2 * self.size))
         self.covariance = np.tile(np.eye(2 * self.size), (count, 1, 1))
-        self.values, self.velocities = self.state[:, : self.size], self.state[:, self.size :]
         self.drifts = np.zeros((count, self.size))  # how far each has coasted unobserved
 
     def start(
@@ -45,6 +44,14 @@ class Filters:
         covariance = covariance - gain @ covariance[:, : self.size]
         self.covariance[rows] = (covariance + covariance.transpose(0, 2, 1)) / 2
         self.drifts[rows] = 0
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.state[:, : self.size]
+
+    @property
+    def velocities(self) -> np.ndarray:
+        return self.state[:, self.size :]
 
     @property
     def variances(self) -> np.ndarray:

@@ -70,6 +70,14 @@ class Positions:
         self.noises[rows] += pull[..., None] * (noise - self.noises[rows])
         self.placed[rows] = True
 
+    def move(self, shift: Pose) -> None:
+        """Express everything in a frame that has jumped by `shift`."""
+        filters, turn, both = self.filters, shift.rotation, np.kron(np.eye(2), shift.rotation)
+        filters.state, filters.drifts = filters.state @ both.T, filters.drifts @ turn.T
+        filters.values[:] += shift.translation
+        filters.covariance = both @ filters.covariance @ both.T
+        self.noises = turn @ self.noises @ turn.T
+
     def covariance(self, row: int) -> np.ndarray:
         """A measurement errs the same way for many frames, which no filter averages away."""
         return self.filters.covariance[row, :3, :3] + LASTING_NOISE * self.noises[row]

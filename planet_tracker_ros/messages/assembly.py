@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,34 +13,37 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import register_depth
-from planet_tracker_ros.messages.camera_info import camera_from_info, is_rectified
+from planet_tracker_ros.messages.camera_info import camera_from_info, check_shape, image_size
 from planet_tracker_ros.messages.clouds import decode_cloud
 from planet_tracker_ros.messages.depth import decode_depth
+from planet_tracker_ros.messages.detections import decode_detections
 from planet_tracker_ros.messages.images import decode_image
-from planet_tracker_ros.messages.outputs import TRACK_FRAME_PREFIX
-from planet_tracker_ros.messages.stamps import seconds_of
+from planet_tracker_ros.messages.locator import Locator, optical_in
+from planet_tracker_ros.messages.outputs import TRACK_FRAME
+from planet_tracker_ros.messages.patience import Patience
+from planet_tracker_ros.messages.stamps import Timeline, seconds_of
 from planet_tracker_ros.messages.stream import Stream
-from planet_tracker_ros.messages.transforms import MissingTransform, TransformTree
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import Topics
 
-LONGEST_WAIT = 0.25  # seconds that an image waits for its depth and its pose
-STILL_COMING = 0.5  # a stream whose newest stamp is further behind than this is not waited for
-OWN_FRAME = re.compile(rf"{TRACK_FRAME_PREFIX}\d+")
+TRACKERS_FRAME = re.compile(rf"{TRACK_FRAME}\d+$")  # ours, or another tracker's
+Addition = Callable[[Frame], Frame]  # decodes one more input
 
 
 class Assembler:
     """`warn(subject, text)` hears of whatever a frame has to do without."""
 
     def __init__(
-        self, settings: Settings, image_topic: str, warn: Callable[[str, str], None]
+        self, settings: Settings, topics: Topics, warn: Callable[[str, str], None]
     ) -> None:
-        self.settings, self.rectified, self.warn = settings, is_rectified(image_topic), warn
-        self.tree = TransformTree()
+        self.settings, self.topics, self.warn = settings, topics, warn
+        self.locator, self.timeline, self.tf_patience = Locator(settings), Timeline(), Patience()
         self.camera_info: Any = None
         self.depth_info: Any = None
-        self.depths = Stream("depth image", same_moment=0.015, tolerance=0.06)
-        self.clouds = Stream("cloud", same_moment=0.05, tolerance=0.15)  # lidars turn at 10 Hz
-        self.started = False
+        self.depths = Stream(topics.depth or "a depth topic", same_moment=0.015, tolerance=0.06)
+        # Lidars turn at 10 Hz.
+        self.clouds = Stream(topics.cloud or "a cloud topic", same_moment=0.05, tolerance=0.15)
+        self.proposals = Stream(topics.proposals, same_moment=0.002, tolerance=2.0)
 
     def add_camera_info(self, message: Any) -> None:
         self.camera_info = message
@@ -47,45 +51,47 @@ class Assembler:
     def add_depth_info(self, message: Any) -> None:
         self.depth_info = message
 
-    def add_depth(self, message: Any) -> None:
-        if self.settings.uses("depth"):
-            self.depths.messages.append(message)
-
-    def add_cloud(self, message: Any) -> None:
-        if self.settings.uses("cloud"):
-            self.clouds.messages.append(message)
-
     def add_transforms(self, message: Any, static: bool = False) -> None:
         for transform in message.transforms:
-            if not OWN_FRAME.fullmatch(transform.child_frame_id):
-                self._attempt("transform", partial(self.tree.add, transform, static))
+            if static or not TRACKERS_FRAME.search(transform.child_frame_id):
+                self._attempt("transform", partial(self.locator.tree.add, transform, static))
 
     def is_ready(self, image: Any) -> bool:
         """False while waiting could complete the frame. The first image waits for every stream."""
-        if not self.started:
+        stamp = seconds_of(image)
+        if self.timeline.restarts(stamp) or self.proposals.awaited(stamp):
             return False
-        stamp, frame, reference = seconds_of(image), image.header.frame_id, self._state_frame(image)
-        lags = [(self.depths if self.depths.messages else self.clouds).lag(stamp)]
-        if self.camera_info is not None and self.tree.connects(reference, frame):
-            lags.append(
-                stamp + self.settings.camera_time_offset - self.tree.latest(reference, frame)
-            )
-        return not any(0 < lag < STILL_COMING for lag in lags)
+        if self.camera_info is None:
+            return True
+        if (self.depths if self.depths.stamps else self.clouds).awaited(stamp):
+            return False
+        known = self.locator.known_until(image)
+        behind = known is not None and known < self.locator.time_of(image)
+        return not (behind and self.tf_patience.lasts(known or 0.0))
 
-    def assemble(self, image: Any, number: int) -> Frame:
-        """Raises only if the image itself is unusable."""
-        self.started = True
-        pixels, stamp = decode_image(image), seconds_of(image)
-        camera = self._attempt("camera", self._camera)
-        if camera is None:
-            return Frame(pixels, stamp, number)
-        depth = cloud = None
-        if self.depths.messages or self.settings.geometry == "depth":
-            depth = self._attempt("depth", lambda: self._depth(image, camera))
-        elif self.clouds.messages or self.settings.geometry == "cloud":
-            cloud = self._attempt("cloud", lambda: self._cloud(image))
-        pose, world_from_odom = self._attempt("pose", lambda: self._poses(image)) or (None, Pose())
-        return Frame(pixels, stamp, number, camera, depth, pose, world_from_odom, cloud)
+    def gather(self, image: Any, number: int) -> Callable[[], Frame]:
+        """Pick what belongs to an image. Decoding is left to the result, which needs no lock.
+
+        Either raises only if the image itself is unusable.
+        """
+        time, steps = self._time(image), dict[str, Addition | None]()
+        if self.settings.detector == "topic":
+            steps["proposals"] = self._attempt("proposals", lambda: self._proposals(image))
+        if camera := self._attempt("camera", self._camera):
+            steps["camera"] = partial(_with_camera, camera, self.camera_info)
+            steps["pose"] = self._attempt("pose", lambda: self._poses(image))
+            if source := self._range_source():
+                pick = self._depth if source == "depth" else self._cloud
+                steps[source] = self._attempt(source, lambda: pick(image, camera))
+
+        def decode() -> Frame:
+            frame = Frame(decode_image(image), time, number)
+            for subject, add in steps.items():
+                if add and (frame.camera or subject in ("proposals", "camera")):
+                    frame = self._attempt(subject, partial(add, frame)) or frame
+            return frame
+
+        return decode
 
     def _attempt(self, subject: str, action: Callable[[], Any]) -> Any:
         try:
@@ -94,46 +100,78 @@ class Assembler:
             self.warn(subject, f"no {subject}: {error}")
             return None
 
+    def _time(self, image: Any) -> float:
+        stamp, last = seconds_of(image), self.timeline.stamp
+        if stamp == last:
+            self.warn("stamps", f"the stamps on {self.topics.image} stand still: assuming 30 Hz")
+        elif last < np.inf and self.timeline.restarts(stamp):
+            self.warn("stamps", f"stamps jumped back by {last - stamp:.3f} s: starting afresh")
+        return self.timeline.advance(stamp)
+
     def _camera(self) -> Camera:
+        topic = self.topics.camera_info or "a camera_info topic"
         if self.camera_info is None:
-            raise TrackerError("camera_info has not arrived, so tracks have no position")
-        return camera_from_info(self.camera_info, self.rectified)
-
-    def _depth(self, image: Any, camera: Camera) -> np.ndarray:
-        message = self.depths.nearest(seconds_of(image))
-        depth, frames = decode_depth(message), (image.header.frame_id, message.header.frame_id)
-        if self.depth_info is None:
-            return depth
-        source = camera_from_info(self.depth_info, rectified=True)
-        same_lens = np.allclose(
-            [source.focal, source.centre], [camera.focal, camera.centre], atol=4e-3
-        )
-        if same_lens and (frames[0] == frames[1] or not self.tree.connects(*frames)):
-            return depth
-        return register_depth(depth, source, camera, self.tree.lookup(*frames, 0))
-
-    def _cloud(self, image: Any) -> np.ndarray:
-        """Where the robot's motion is known, it carries the points to the image's moment."""
-        message, odom = self.clouds.nearest(seconds_of(image)), self._state_frame(image)
-        camera, lidar = image.header.frame_id, message.header.frame_id
+            raise TrackerError(f"nothing has arrived on {topic}, so tracks have no position")
         try:
-            offset = self._poses(image)[0].inverse() @ self.tree.lookup(
-                odom, lidar, seconds_of(message)
-            )
-        except MissingTransform:
-            offset = self.tree.lookup(camera, lidar, 0)
-        return offset.apply(decode_cloud(message))
+            return camera_from_info(self.camera_info, self.topics.rectified)
+        except TrackerError as error:
+            raise TrackerError(f"{topic}: {error}") from error
 
-    def _poses(self, image: Any) -> tuple[Pose, Pose]:
-        world, odom = self.settings.world_frame, self._state_frame(image)
-        time = seconds_of(image) + self.settings.camera_time_offset
-        pose = self.tree.lookup(odom, image.header.frame_id, time)
-        # A localizer publishes slowly, and its correction holds until the next.
-        return pose, self.tree.lookup(world, odom, min(time, self.tree.latest(world, odom)))
+    def _poses(self, image: Any) -> Addition:
+        locator, time = self.locator, self.locator.time_of(image)
+        if (known := locator.known_until(image)) is not None:
+            self.tf_patience.note(time, known, known < time)
+        pose, world_from_odom = locator.camera(image), locator.world_from_odom(image)
+        if locator.looks_x_forward(image, pose):
+            hint = "if its x is forward, set camera_axes to x_forward"
+            self.warn("axes", f"by TF, the camera {image.header.frame_id} looks up: {hint}")
+        return lambda frame: replace(frame, pose=pose, world_from_odom=world_from_odom)
 
-    def _state_frame(self, image: Any) -> str:
-        """The continuous frame, or the world's where a tree has no such frame."""
-        odom = self.settings.odom_frame
-        return (
-            odom if self.tree.connects(odom, image.header.frame_id) else self.settings.world_frame
+    def _range_source(self) -> str | None:
+        geometry = self.settings.geometry
+        if geometry == "auto":
+            return "cloud" if self.clouds.stamps and not self.depths.stamps else "depth"
+        return geometry if geometry in ("depth", "cloud") else None
+
+    def _depth(self, image: Any, camera: Camera) -> Addition:
+        message = self.depths.nearest(seconds_of(image))
+        if not (lens := self._depth_lens(image, message, camera)):
+            return partial(_with_aligned_depth, message)
+        return lambda frame: replace(
+            frame, depth=register_depth(decode_depth(message), lens[0], camera, lens[1])
         )
+
+    def _depth_lens(self, image: Any, depth: Any, camera: Camera) -> tuple[Camera, Pose] | None:
+        """The depth camera and its pose in the image's optical frame, unless they are aligned."""
+        if self.depth_info is None:
+            return None
+        lens, frame = camera_from_info(self.depth_info, rectified=True), depth.header.frame_id
+        same = np.allclose([lens.focal, lens.centre], [camera.focal, camera.centre], atol=4e-3)
+        if same and not self.locator.tree.connects(image.header.frame_id, frame):
+            return None
+        offset = self.locator.mounted(image, depth) @ optical_in(frame, self.settings)
+        return None if same and max(offset.gap(Pose())) < 1e-4 else (lens, offset)
+
+    def _cloud(self, image: Any, _: Camera) -> Addition:
+        message = self.clouds.nearest(seconds_of(image))
+        offset = self.locator.carried(image, message)
+        return lambda frame: replace(frame, cloud=offset.apply(decode_cloud(message)))
+
+    def _proposals(self, image: Any) -> Addition | None:
+        if not (latest := self.proposals.take_latest(seconds_of(image))):
+            return None
+        age, message = latest
+        return lambda frame: replace(
+            frame, detections=decode_detections(message, frame.time - age, frame.size)
+        )
+
+
+def _with_camera(camera: Camera, info: Any, frame: Frame) -> Frame:
+    check_shape("the calibration", image_size(info), frame.size)
+    return replace(frame, camera=camera)
+
+
+def _with_aligned_depth(message: Any, frame: Frame) -> Frame:
+    depth = decode_depth(message)
+    check_shape("without a camera_info of its own, it", depth.shape[::-1], frame.size)
+    return replace(frame, depth=depth)

@@ -1,33 +1,63 @@
-"""PointCloud2 to points."""
+"""PointCloud2 to points, and back."""
 
 from typing import Any
 
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.messages.depth import FARTHEST
+from planet_tracker_ros.messages.making import Make
 
-FLOAT_TYPES = {7: "f4", 8: "f8"}  # PointField's FLOAT32 and FLOAT64
+FLOAT32 = 7
+FLOAT_TYPES = {FLOAT32: "f4", 8: "f8"}  # by PointField's numbers
+MOST_POINTS = 4_000_000
+ENOUGH_POINTS = 300_000  # a larger cloud is thinned: the point map has far fewer cells
 
 
 def decode_cloud(message: Any) -> np.ndarray:
-    """The finite points, as [N, 3]."""
+    """The measured points, as [N, 3]."""
     fields = {field.name: field for field in message.fields if field.datatype in FLOAT_TYPES}
+    order, shape = ">" if message.is_bigendian else "<", (message.height, message.width)
+    count = shape[0] * shape[1]
+    if not count:
+        return np.empty((0, 3))
+    if count > MOST_POINTS:
+        raise TrackerError(f"a cloud of {count} points is over the limit of {MOST_POINTS}")
     if not fields.keys() >= set("xyz"):
         raise TrackerError("the cloud has no floating-point x, y and z")
-    order, shape = ">" if message.is_bigendian else "<", (message.height, message.width)
-    if 0 in shape:
-        return np.empty((0, 3))
     strides, data = (message.row_step, message.point_step), np.frombuffer(message.data, np.uint8)
     try:
-        if len(data) < 12 * shape[0] * shape[1]:
+        if len(data) < 12 * count:
             raise ValueError
         axes = [
-            np.ndarray(shape, order + FLOAT_TYPES[f.datatype], data, f.offset, strides).ravel()
+            np.ndarray(shape, order + FLOAT_TYPES[f.datatype], data, f.offset, strides)
             for f in map(fields.__getitem__, "xyz")
         ]
     except (TypeError, ValueError) as error:
         raise TrackerError(
             f"a {shape[1]}x{shape[0]} cloud does not fit its {len(data)} bytes"
         ) from error
-    points = np.column_stack(axes)
-    return points[np.isfinite(points).all(1)]
+    # An odd stride does not fall in step with a lidar's rings or an image's columns.
+    stride = -(-count // ENOUGH_POINTS) | 1
+    points = np.column_stack([axis.reshape(-1)[::stride] for axis in axes])
+    with np.errstate(invalid="ignore"):
+        # Some drivers give the origin for a beam that did not return.
+        return points[(np.abs(points) < FARTHEST).all(1) & points.any(1)]
+
+
+def cloud_message(make: Make, points: np.ndarray, header: Any) -> Any:
+    fields = [
+        make("sensor_msgs/PointField", name=name, offset=4 * index, datatype=FLOAT32, count=1)
+        for index, name in enumerate("xyz")
+    ]
+    return make(
+        "sensor_msgs/PointCloud2",
+        header=header,
+        height=1,
+        width=len(points),
+        fields=fields,
+        point_step=12,
+        row_step=12 * len(points),
+        data=points.astype("<f4"),
+        is_dense=True,
+    )

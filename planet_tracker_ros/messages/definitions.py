@@ -19,5 +19,7 @@ DEFINITIONS = {
         "Detection3D": [HEADER, RESULTS, "BoundingBox3D bbox", "string id"],
         "Detection2DArray": [HEADER, "Detection2D[] detections"],
         "Detection3DArray": [HEADER, "Detection3D[] detections"],
+        "VisionClass": ["uint16 class_id", "string class_name"],
+        "LabelInfo": [HEADER, "VisionClass[] class_map", "float32 threshold"],
     },
 }

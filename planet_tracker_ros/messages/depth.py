@@ -8,11 +8,13 @@ import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.pixels import decompress, is_compressed, raw_pixels
+from planet_tracker_ros.messages.rvl import decode_rvl
 
-ENCODINGS = {"32FC1": "f4", "16UC1": "u2", "mono16": "u2"}
+ENCODINGS = {"32FC1": "f4", "64FC1": "f8", "16UC1": "u2", "mono16": "u2"}
 HEADER = struct.Struct("<iff")  # of compressedDepth
 MILLIMETRE = np.float32(1e-3)
 FARTHEST = 1e5
+ENOUGH_COLUMNS = 400  # a wider image is thinned: the point map has far fewer
 
 
 def decode_depth(message: Any) -> np.ndarray:
@@ -22,20 +24,24 @@ def decode_depth(message: Any) -> np.ndarray:
         depth = raw_pixels(message, ENCODINGS[message.encoding], 1)[..., 0]
     else:
         raise TrackerError(f"unknown depth encoding {message.encoding!r}")
+    stride = max(1, min(len(depth), depth.shape[1] // ENOUGH_COLUMNS))
+    depth = depth[stride // 2 :: stride, stride // 2 :: stride]
     if depth.dtype == np.uint16:
         return depth * MILLIMETRE
-    return np.where((depth > 0) & (depth < FARTHEST), depth, np.float32(0))
+    with np.errstate(invalid="ignore"):
+        return np.where((depth > 0) & (depth < FARTHEST), depth, 0).astype(np.float32, copy=False)
 
 
 def _decompressed(message: Any) -> np.ndarray:
-    if "rvl" in message.format:
-        raise TrackerError("compressedDepth in RVL is not supported: set its format to png")
-    data = np.frombuffer(message.data, np.uint8)
-    start = HEADER.size if "compressedDepth" in message.format else 0
-    values = decompress(data[start:], cv2.IMREAD_UNCHANGED)
-    if values.dtype != np.uint16 or values.ndim != 2:
-        raise TrackerError(f"the depth image in {message.format!r} is not one channel of 16 bits")
-    if not message.format.startswith("32FC1"):
+    packed = "compressedDepth" in message.format
+    data = np.frombuffer(message.data, np.uint8)[packed * HEADER.size :]
+    values = decode_rvl(data) if "rvl" in message.format else decompress(data, cv2.IMREAD_UNCHANGED)
+    if values.dtype not in (np.uint16, np.float32) or values.ndim != 2:
+        raise TrackerError(
+            f"the depth image in {message.format!r} is not one channel of 16 or 32 bits: "
+            "take its compressedDepth topic"
+        )
+    if not (packed and message.format.startswith("32FC1")):
         return values
     _, scale, offset = HEADER.unpack_from(message.data)
     with np.errstate(all="ignore"):

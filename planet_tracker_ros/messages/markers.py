@@ -1,57 +1,111 @@
-"""RViz markers: a box and a label for each track that has a place."""
+"""RViz markers for each track that has a place: box, label, uncertainty, trail and velocity."""
 
+from collections import defaultdict, deque
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from planet_tracker_ros.messages.making import time_message
 from planet_tracker_ros.messages.outputs import Outputs
+from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.palette import colour_of
 
-CUBE, TEXT, DELETE = 1, 9, 2
-TEXT_HEIGHT = 0.3  # metres
+ARROW, CUBE, SPHERE, LINE_STRIP, TEXT = 0, 1, 2, 4, 9
+DELETE = 2
+GREY = (0.7, 0.7, 0.7)
+TEXT_HEIGHT, LINE_WIDTH = 0.25, 0.03  # metres
+TRAIL_SECONDS, TRAIL_STEP = 3.0, 0.2
+SLOWEST = 0.2  # m/s; an arrow for less is noise
+SIGMAS = 2.8  # hold 95% in three dimensions
 
 
 class Markers:
-    """Markers last until they are deleted, so that a slow camera does not make them blink."""
+    """They are deleted when their track ends, and outlast the gap between slow images."""
 
     def __init__(self) -> None:
-        self.shown: set[int] = set()
+        self.shown: set[tuple[str, int]] = set()
+        self.trails: dict[int, deque[tuple[float, Any]]] = defaultdict(deque)
+        self.frame = ""
 
-    def update(self, outputs: Outputs) -> Any:
-        def marker(namespace: str, identity: int, **fields: Any) -> Any:
-            return outputs.make(
-                "visualization_msgs/Marker",
-                header=outputs.header,
-                ns=namespace,
-                id=identity,
-                **fields,
-            )
+    def update(self, outputs: Outputs, target: int = 0) -> Any:
+        if outputs.result.jump or outputs.header.frame_id != self.frame:
+            self.trails.clear()
+        self.frame, make = outputs.header.frame_id, outputs.make
+        for ended in self.trails.keys() - {track.id for track, _ in outputs.placed}:
+            del self.trails[ended]
+        # The lifetime only matters if the node is killed, or a deletion is lost.
+        lifetime = time_message(make, 1 + outputs.settings.camera_timeout, "Duration")
+        drawn = {
+            (name, identity): {**fields, "lifetime": lifetime}
+            for name, identity, fields in self._shapes(outputs, target)
+        }
+        deleted = {key: {"action": DELETE} for key in sorted(self.shown - drawn.keys())}
+        self.shown = set(drawn)
+        markers = [
+            make("visualization_msgs/Marker", header=outputs.header, ns=name, id=identity, **fields)
+            for (name, identity), fields in (deleted | drawn).items()
+        ]
+        return make("visualization_msgs/MarkerArray", markers=markers)
 
-        def colour(identity: int, alpha: float) -> Any:
-            red, green, blue = colour_of(identity)
-            return outputs.make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha)
+    def _shapes(self, outputs: Outputs, target: int) -> Iterator[tuple[str, int, dict[str, Any]]]:
+        for (track, place), (turn, axes) in zip(outputs.placed, _ellipsoids(outputs), strict=True):
+            red, green, blue = colour_of(track.id) if track.visible else GREY
+            solid, glassy, faint = (
+                outputs.make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha)
+                for alpha in (1.0, 0.45 if track.visible else 0.2, 0.25)
+            )
+            # RViz 2 draws a space far too wide.
+            lines = [f"{track.class_name.replace(' ', '_')}#{track.id}"]
+            lines += ["hidden"] * (not track.visible) + ["target"] * (track.id == target)
+            lift = place.size[1] / 2 + TEXT_HEIGHT * (len(lines) + 1) / 2
+            centre, vector = outputs.pose(place.position), outputs.vector
+            shapes = {
+                "box": _shape(CUBE, glassy, outputs.size(place), pose=centre),
+                "label": _shape(
+                    TEXT,
+                    solid,
+                    vector((0, 0, TEXT_HEIGHT)),
+                    pose=outputs.pose(place.position + lift * outputs.up),
+                    text="\n".join(lines),
+                ),
+                "uncertainty": _shape(
+                    SPHERE, faint, vector(axes), pose=outputs.pose(place.position, turn)
+                ),
+            }
+            if place.velocity is not None:
+                trail = self._trail(track.id, seconds_of(outputs), centre.position)
+                if len(trail) > 1:
+                    width = vector((LINE_WIDTH, 0, 0))
+                    shapes["trail"] = _shape(LINE_STRIP, solid, width, points=trail)
+                if place.velocity @ place.velocity > SLOWEST**2:
+                    ends = [centre.position, vector(place.position + place.velocity, "Point")]
+                    width = vector((2 * LINE_WIDTH, 5 * LINE_WIDTH, 0))
+                    shapes["velocity"] = _shape(ARROW, solid, width, points=ends)
+            yield from ((name, track.id, fields) for name, fields in shapes.items())
 
-        current = {track.id for track, _ in outputs.placed}
-        ended = sorted(self.shown - current)
-        markers = [marker(name, gone, action=DELETE) for gone in ended for name in ("box", "label")]
-        self.shown = current
-        for track, place in outputs.placed:
-            lift = place.size[1] / 2 + TEXT_HEIGHT
-            above = place.position + ([0, 0, lift] if outputs.result.in_world else [0, -lift, 0])
-            box = marker(
-                "box",
-                track.id,
-                type=CUBE,
-                pose=outputs.pose(place.position),
-                scale=outputs.size(place),
-                color=colour(track.id, 0.6 if track.visible else 0.15),
-            )
-            label = marker(
-                "label",
-                track.id,
-                type=TEXT,
-                pose=outputs.pose(above),
-                scale=outputs.vector((0, 0, TEXT_HEIGHT)),
-                color=colour(track.id, 1.0),
-                text=f"{track.class_name} {track.id}",
-            )
-            markers += [box, label]
-        return outputs.make("visualization_msgs/MarkerArray", markers=markers)
+    def _trail(self, identity: int, time: float, point: Any) -> list[Any]:
+        trail = self.trails[identity]
+        while trail and time - trail[0][0] > TRAIL_SECONDS:
+            trail.popleft()
+        points = [*(earlier for _, earlier in trail), point]
+        if not trail or time - trail[-1][0] >= TRAIL_STEP:
+            trail.append((time, point))
+        return points
+
+
+def _shape(kind: int, colour: Any, scale: Any, **fields: Any) -> dict[str, Any]:
+    return {"type": kind, "color": colour, "scale": scale, **fields}
+
+
+def _ellipsoids(outputs: Outputs) -> Iterator[tuple[list[float], list[float]]]:
+    """Each place's orientation and diameters."""
+    if outputs.placed:
+        variances, axes = np.linalg.eigh([place.covariance for _, place in outputs.placed])
+        axes *= np.linalg.det(axes)[:, None, None]  # right-handed
+        turns, diameters = (
+            Rotation.from_matrix(axes).as_quat(),
+            2 * SIGMAS * np.abs(variances) ** 0.5,
+        )
+        yield from zip(turns.tolist(), diameters.tolist(), strict=True)

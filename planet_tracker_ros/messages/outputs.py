@@ -1,25 +1,36 @@
 """A frame's tracks as ROS messages."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.messages.locator import optical_in
+from planet_tracker_ros.messages.making import Make, box_message, vector_message
+from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.tracks import Place, Result, Track
 
-# make("std_msgs/Header", frame_id="map") builds a message. Fields left out keep their defaults.
-Make = Callable[..., Any]
-TRACK_FRAME_PREFIX = "track_"
+TRACK_FRAME = "track_"
 VISIBLE, HIDDEN = 0, 1
 UNKNOWN_ANGLE = np.pi**2 / 3  # the variance of a uniform angle
 
 
 class Outputs:
-    def __init__(self, make: Make, result: Result, image_header: Any, world_frame: str) -> None:
-        self.make, self.result, self.image_header = make, result, image_header
-        frame = world_frame if result.in_world else image_header.frame_id
+    """`camera` is the optical frame's pose in the frame of `header`, and `up` that frame's up."""
+
+    def __init__(
+        self, make: Make, result: Result, pose: Pose | None, image_header: Any, settings: Settings
+    ) -> None:
+        self.make, self.result, self.settings = make, result, settings
+        self.image_header = image_header
+        self.axes = optical_in(image_header.frame_id, settings)
+        self.camera = pose if pose and result.in_world else self.axes
+        frame = settings.world_frame if result.in_world else image_header.frame_id
         self.header = make("std_msgs/Header", stamp=image_header.stamp, frame_id=frame.lstrip("/"))
-        self.placed = [(track, track.place) for track in result.tracks if track.place]
+        self.up = np.array([0.0, -1, 0] if self.camera.is_unturned else [0.0, 0, 1])
+        self.placed = [(track, self._place(track.place)) for track in result.tracks if track.place]
 
     def detections(self) -> Any:
         found = [
@@ -57,44 +68,54 @@ class Outputs:
         return self.make("vision_msgs/Detection3DArray", header=self.header, detections=found)
 
     def tracks(self) -> Any:
+        places = {track.id: place for track, place in self.placed}
         return self.make(
             "planet_tracker_msgs/TrackArray",
             header=self.header,
-            tracks=[self._track(track) for track in self.result.tracks],
+            tracks=[self._track(track, places.get(track.id)) for track in self.result.tracks],
             overflow=self.result.overflow,
         )
 
-    def transforms(self) -> Any:
+    def transforms(self, target: int) -> Any:
         """Listeners never forget a frame's name, so only confirmed tracks get one."""
+        which = self.settings.tf_frames
         transforms = [
             self.make(
                 "geometry_msgs/TransformStamped",
                 header=self.header,
-                child_frame_id=f"{TRACK_FRAME_PREFIX}{track.id}",
+                child_frame_id=f"{self.settings.tf_prefix}{TRACK_FRAME}{track.id}",
                 transform=self.make(
                     "geometry_msgs/Transform", translation=self.vector(place.position)
                 ),
             )
             for track, place in self.placed
-            if track.confirmed
+            if track.confirmed and which in ("confirmed", "target" if track.id == target else "")
         ]
-        return self.make("tf2_msgs/TFMessage", transforms=transforms)
+        return self.make("tf2_msgs/TFMessage", transforms=transforms) if transforms else None
 
     def vector(self, values: Any, kind: str = "Vector3") -> Any:
-        x, y, z = map(float, values)
-        return self.make(f"geometry_msgs/{kind}", x=x, y=y, z=z)
+        return vector_message(self.make, values, kind)
 
-    def pose(self, position: np.ndarray) -> Any:
-        return self.make("geometry_msgs/Pose", position=self.vector(position, "Point"))
+    def pose(self, position: np.ndarray, turn: Sequence[float] = (0, 0, 0, 1)) -> Any:
+        x, y, z, w = map(float, turn)
+        orientation = self.make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=w)
+        point = self.vector(position, "Point")
+        return self.make("geometry_msgs/Pose", position=point, orientation=orientation)
 
     def size(self, place: Place) -> Any:
         width, height = place.size
-        return self.vector(
-            (width, width, height) if self.result.in_world else (width, height, width)
+        return self.vector((width, width, height) if self.up[2] else (width, height, width))
+
+    def _place(self, place: Place) -> Place:
+        if self.result.in_world:
+            return place
+        turn = self.axes.rotation
+        return replace(
+            place, position=turn @ place.position, covariance=turn @ place.covariance @ turn.T
         )
 
-    def _track(self, track: Track) -> Any:
-        place, spatial = track.place, dict[str, Any]()
+    def _track(self, track: Track, place: Place | None) -> Any:
+        spatial = dict[str, Any]()
         if place:
             spatial.update(
                 has_position=True,
@@ -122,9 +143,7 @@ class Outputs:
 
     def _box(self, track: Track) -> Any:
         left, top, width, height = track.box.tolist()
-        middle = self.make("vision_msgs/Point2D", x=left + width / 2, y=top + height / 2)
-        centre = self.make("vision_msgs/Pose2D", position=middle)
-        return self.make("vision_msgs/BoundingBox2D", center=centre, size_x=width, size_y=height)
+        return box_message(self.make, left + width / 2, top + height / 2, width, height)
 
     def _hypothesis(self, track: Track, **pose: Any) -> Any:
         guess = self.make(

@@ -11,5 +11,14 @@ def message_type(name: str) -> Any:
     return getattr(import_module(f"{package}.msg"), kind)
 
 
+def service_type(name: str) -> Any:
+    package, kind = name.split("/")
+    return getattr(import_module(f"{package}.srv"), kind)
+
+
 def make(name: str, /, **fields: Any) -> Any:
-    return message_type(name)(**fields)
+    data = fields.pop("data", None)
+    message = message_type(name)(**fields)
+    if data is not None:
+        message.data.frombytes(data.tobytes())  # the setter would look at every byte
+    return message

@@ -1,107 +1,154 @@
-"""The planet_tracker node."""
+"""The planet_tracker node: its lifecycle, and what exists in each state."""
 
 import time
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
-from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode
+from rclpy.lifecycle import TransitionCallbackReturn as Outcome
 
-from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.errors import TrackerError, first_line
 from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.launch_plan import READY
 from planet_tracker_ros.messages.assembly import Assembler
-from planet_tracker_ros.messages.markers import Markers
-from planet_tracker_ros.messages.outputs import Outputs
+from planet_tracker_ros.messages.camera_info import image_size
+from planet_tracker_ros.node import subscriptions
+from planet_tracker_ros.node.diagnostics import diagnostic_message
+from planet_tracker_ros.node.health import Health
 from planet_tracker_ros.node.inbox import Inbox
 from planet_tracker_ros.node.message_types import make, message_type
-from planet_tracker_ros.node.parameters import declare_settings, follow_changes
-from planet_tracker_ros.node.subscriptions import MatchingSubscription, image_type
+from planet_tracker_ros.node.parameters import declare_settings, our_values
+from planet_tracker_ros.node.pipeline import Pipeline
+from planet_tracker_ros.node.publishers import Publishers
+from planet_tracker_ros.node.services import create_services, refuse_impossible_transitions
 from planet_tracker_ros.parameter_file import NODE_NAME
+from planet_tracker_ros.settings import LIVE
+from planet_tracker_ros.topics import NODE_TOPICS
 from planet_tracker_ros.tracker import load_tracker
 
-PUBLISHED = {
-    "~/detections": "vision_msgs/Detection2DArray",
-    "~/detections_3d": "vision_msgs/Detection3DArray",
-    "~/markers": "visualization_msgs/MarkerArray",
-    "/tf": "tf2_msgs/TFMessage",
-    "~/tracks": "planet_tracker_msgs/TrackArray",
-}
-LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-COMMON_IMAGE = (480, 640, 3)
-WARNING_SECONDS = 10.0
+COMMON_SIZE = (640, 480)
+MATCH_SECONDS, DIAGNOSTIC_SECONDS = 0.25, 1.0
 
 
-class TrackerNode(Node):
-    """Its callbacks only store messages. Another thread calls `track_next`."""
+class TrackerNode(LifecycleNode):
+    """Its callbacks only store messages. Another thread calls `start`, then `track_next`."""
 
     def __init__(self) -> None:
         super().__init__(NODE_NAME, automatically_declare_parameters_from_overrides=True)
-        settings = declare_settings(self)
-        self.tracker, self.markers = load_tracker(settings), Markers()
-        self.tracker.prepare(Frame(np.zeros(COMMON_IMAGE, np.uint8), 0.0))
-        follow_changes(self, settings, partial(setattr, self.tracker, "settings"))
-        self.warned_at: dict[str, float] = {}
-        self.outlets = {
-            topic: self.create_publisher(message_type(kind), topic, 10)
-            for topic, kind in PUBLISHED.items()
-        }
-        self.image_topic, self.heard_at = self.resolve_topic_name("image"), time.monotonic()
-        self.inbox = Inbox(Assembler(settings, self.image_topic, self.warn))
-        self._subscribe(self.inbox, self.inbox.assembler)
-        runtime = self.tracker.engine.runtime
-        self.get_logger().info(
-            f"tracking {self.image_topic} with {runtime.name} on {runtime.device}"
-        )
+        self.settings = declare_settings(self)
+        self.add_on_set_parameters_callback(self._on_parameters)
+        self.health, self.outlets = Health(self.get_logger().warning), Publishers(self)
+        self.health.state(state="unconfigured", target="none")
+        self.inbox: Inbox | None = None
+        self.pipeline: Pipeline | None = None
+        self.rig: list[subscriptions.Subscription] = []
+        self.streams: list[subscriptions.Subscription] = []
+        self.fault = ""  # why the last configuration failed
+        create_services(self, self._configured_pipeline)
+        refuse_impossible_transitions(self)
+        kind, steady = "diagnostic_msgs/DiagnosticArray", Clock(clock_type=ClockType.STEADY_TIME)
+        self.diagnostics = self.create_publisher(message_type(kind), "/diagnostics", 10)
+        self.create_timer(MATCH_SECONDS, self._match_publishers, clock=steady)
+        self.create_timer(DIAGNOSTIC_SECONDS, self._publish_diagnostics, clock=steady)
 
-    def _subscribe(self, inbox: Inbox, assembler: Assembler) -> None:
-        on_static = inbox.guarded(partial(assembler.add_transforms, static=True))
-        self.create_subscription(
-            message_type("tf2_msgs/TFMessage"), "/tf_static", on_static, LATCHED
-        )
-        inputs = [
-            ("tf2_msgs/TFMessage", "/tf", assembler.add_transforms, 100),
-            ("sensor_msgs/CameraInfo", "camera_info", assembler.add_camera_info, 1),
-            ("sensor_msgs/CameraInfo", "depth/camera_info", assembler.add_depth_info, 1),
-            (image_type(self.resolve_topic_name("depth")), "depth", assembler.add_depth, 5),
-            ("sensor_msgs/PointCloud2", "points", assembler.add_cloud, 2),
-            (image_type(self.image_topic), "image", inbox.add_image, 2),
-        ]
-        for kind, topic, handler, depth in inputs:
-            MatchingSubscription(self, kind, topic, inbox.guarded(handler), depth)
+    def start(self) -> None:
+        if self.settings.autostart:
+            if self.trigger_configure() != Outcome.SUCCESS:
+                raise TrackerError(self.fault)
+            self.trigger_activate()
 
     def track_next(self, timeout: float) -> None:
+        if pipeline := self.pipeline:
+            pipeline.run_once(timeout)
+        else:
+            time.sleep(timeout)
+
+    def on_configure(self, state: Any) -> Outcome:
+        self.health.state(state="loading the networks")
+        self.health.clear("failure")
         try:
-            taken = self.inbox.take(timeout)
+            self.pipeline = self._load()
+        except Exception as error:  # rclpy would swallow it
+            self.fault = str(error) if isinstance(error, TrackerError) else first_line(error)
+            if not self.settings.autostart:
+                self.health.warn("failure", f"cannot configure: {self.fault}")
+            self.on_cleanup(state)
+            return Outcome.FAILURE
+        runtime = self.pipeline.tracker.engine.runtime
+        self.health.state(state="inactive", runtime=runtime.name, device=runtime.device)
+        return Outcome.SUCCESS
+
+    def on_activate(self, state: Any) -> Outcome:
+        pipeline = self._configured_pipeline()
+        pipeline.activate()
+        self.streams = subscriptions.subscribe_to_streams(self, pipeline.inbox, NODE_TOPICS)
+        self.health.state(state="tracking")
+        topic, runtime = pipeline.inbox.assembler.topics.image, pipeline.tracker.engine.runtime
+        self.get_logger().info(f"{READY} {topic} with {runtime.name} on {runtime.device}")
+        return Outcome.SUCCESS
+
+    def on_deactivate(self, state: Any) -> Outcome:
+        _close(self.streams)
+        if self.pipeline:
+            self.pipeline.deactivate()
+        self.health.clear("silence")
+        self.health.state(state="inactive")
+        return Outcome.SUCCESS
+
+    def on_cleanup(self, state: Any) -> Outcome:
+        self.on_deactivate(state)
+        _close(self.rig)
+        self.inbox = self.pipeline = None
+        self.health.state(state="unconfigured")
+        return Outcome.SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def _load(self) -> Pipeline:
+        topics = subscriptions.resolved(self, NODE_TOPICS)
+        self.inbox = Inbox(Assembler(self.settings, topics, self.health.warn), self.health)
+        self.rig = subscriptions.subscribe_to_rig(self, self.inbox, NODE_TOPICS)
+        tracker = load_tracker(self.settings)
+        # Only the shape matters to the networks, and the camera may have told it by now.
+        info = self.inbox.assembler.camera_info
+        width, height = image_size(info) if info and info.width and info.height else COMMON_SIZE
+        rows = int(np.clip(round(COMMON_SIZE[0] * height / width), 1, 4 * COMMON_SIZE[0]))
+        tracker.prepare(Frame(np.zeros((rows, COMMON_SIZE[0], 3), np.uint8), 0.0))
+        tracker.configure(self.settings)  # they may have changed meanwhile
+        return Pipeline(tracker, self.inbox, self.outlets)
+
+    def _configured_pipeline(self) -> Pipeline:
+        if not self.pipeline:
+            raise TrackerError("the node is not configured")
+        return self.pipeline
+
+    def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
+        try:
+            settings = self.settings.changed(values := our_values(parameters))
+            for name in values.keys() - LIVE if self.inbox else ():
+                if getattr(settings, name) != getattr(self.settings, name):
+                    raise TrackerError(f"{name} changes only while the node is unconfigured")
+            if self.pipeline:
+                self.pipeline.tracker.configure(settings)
         except TrackerError as error:
-            self.warn("image", f"dropping an image: {error}")
-            return
-        if taken:
-            self._publish(*taken)
-            self.heard_at = time.monotonic()
-        elif time.monotonic() - self.heard_at > WARNING_SECONDS:
-            self.warn("image", f"no image on {self.image_topic}")
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
 
-    def warn(self, subject: str, text: str) -> None:
-        now = time.monotonic()
-        if now - self.warned_at.get(subject, -np.inf) > WARNING_SECONDS:
-            self.warned_at[subject] = now
-            self.get_logger().warning(text)
+    def _match_publishers(self) -> None:
+        for subscription in [*self.rig, *self.streams]:
+            subscription.match()
 
-    def _publish(self, frame: Frame, header: Any) -> None:
-        result = self.tracker.update(frame)
-        if result.overflow:
-            self.warn("overflow", f"{result.overflow} objects found no slot: raise max_tracks")
-        outputs = Outputs(make, result, header, self.tracker.settings.world_frame)
-        builders: dict[str, Callable[[], Any]] = {
-            "~/tracks": outputs.tracks,
-            "~/detections": outputs.detections,
-            "~/detections_3d": outputs.detections_3d,
-            "~/markers": partial(self.markers.update, outputs),
-        }
-        if (transforms := outputs.transforms()).transforms:
-            self.outlets["/tf"].publish(transforms)
-        for topic, build in builders.items():
-            if self.outlets[topic].get_subscription_count():
-                self.outlets[topic].publish(build())
+    def _publish_diagnostics(self) -> None:
+        if self.pipeline:
+            self.pipeline.notice_delay()
+        header = make("std_msgs/Header", stamp=self.get_clock().now().to_msg())
+        name = self.get_fully_qualified_name()
+        self.diagnostics.publish(diagnostic_message(make, self.health.snapshot(), name, header))
+
+
+def _close(opened: list[subscriptions.Subscription]) -> None:
+    while opened:
+        opened.pop().close()

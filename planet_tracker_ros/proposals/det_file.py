@@ -8,17 +8,13 @@ from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import from_mot
 from planet_tracker_ros.proposals import source
-from planet_tracker_ros.settings import AUTOMATIC
 from planet_tracker_ros.text_files import read_table
 
 COLUMNS = ("frame", "id", "left", "top", "width", "height", "score")
 
 
-class DetectionFile:
-    class_names = ["object"]
-    default_period = 0.0
-
-    def __init__(self, path: Path, midpoint: float) -> None:
+class DetectionFile(source.ProposalSource):
+    def __init__(self, path: Path) -> None:
         rows = read_table(path, COLUMNS)
         if not len(rows):
             raise TrackerError(f"{path} holds no detections")
@@ -29,13 +25,11 @@ class DetectionFile:
             raise TrackerError(
                 f"{path}: scores must be from 0 to 1, not {scores.min():g} to {scores.max():g}"
             )
-        if midpoint == AUTOMATIC:
-            saturated = (scores > 0.98).sum() > 0.1 * (scores > 0.5).sum()
-            midpoint = source.SATURATED_MIDPOINT if saturated else source.PLAIN_MIDPOINT
-        self.rows, self.midpoint = rows[np.argsort(frames, kind="stable")], midpoint
+        self.saturated = (scores > 0.98).sum() > 0.1 * (scores > 0.5).sum()
+        self.rows = rows[np.argsort(frames, kind="stable")]
         self.frames = self.rows[:, 0].copy()
 
     def propose(self, frame: Frame) -> source.Proposals:
         rows = self.rows[slice(*np.searchsorted(self.frames, [frame.number, frame.number + 1]))]
-        boxes = from_mot(rows[:, 2:6], frame.size)
-        return source.calibrated(boxes, rows[:, 6], np.zeros(len(rows), int), self.midpoint)
+        boxes, midpoint = from_mot(rows[:, 2:6], frame.size), self.midpoint_for(self.saturated)
+        return source.calibrated(boxes, rows[:, 6], np.zeros(len(rows), int), midpoint)

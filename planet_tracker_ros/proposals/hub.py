@@ -11,13 +11,13 @@ from planet_tracker_ros.geometry.resizing import fitted_size, resize
 from planet_tracker_ros.proposals import source, tiles
 from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.runtime.hub_model import HubModel
-from planet_tracker_ros.settings import AUTOMATIC, Settings
+from planet_tracker_ros.settings import Settings
 
 CPU_PERIOD = 0.25
 DUPLICATE_IOU = 0.7
 
 
-class HubProposals:
+class HubProposals(source.ProposalSource):
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         self.settings, self.runtime = settings, runtime
         self.default_period = 0.0 if runtime.device == "cuda" else CPU_PERIOD
@@ -26,7 +26,11 @@ class HubProposals:
         if not names:
             raise self.model.failure("it names no classes, so it is not an object detector")
         self.class_names = [names[index] for index in sorted(names, key=int)]
-        self.wanted = self._wanted_classes()
+        self.configure(settings)
+
+    def configure(self, settings: Settings) -> None:
+        self.wanted = self._wanted_classes(settings.class_names)
+        super().configure(settings)
 
     def propose(self, frame: Frame) -> source.Proposals:
         found = [
@@ -35,13 +39,9 @@ class HubProposals:
         boxes, logits = map(np.concatenate, zip(*found, strict=True))
 
         # DETR has one more logit, for "no object". Later detectors score each class on its own.
-        if logits.shape[1] > len(self.class_names):
-            scores, midpoint = softmax(logits, axis=1)[:, :-1], source.SATURATED_MIDPOINT
-        else:
-            scores, midpoint = expit(logits), source.PLAIN_MIDPOINT
-        if self.settings.detector_midpoint != AUTOMATIC:
-            midpoint = self.settings.detector_midpoint
-        labels = scores.argmax(1)
+        saturated = logits.shape[1] > len(self.class_names)
+        scores = softmax(logits, axis=1)[:, :-1] if saturated else expit(logits)
+        labels, midpoint = scores.argmax(1), self.midpoint_for(saturated)
         scores = scores.max(1) * self.wanted[labels]
         extents = to_extents(boxes).tolist()
         kept = list(
@@ -57,9 +57,9 @@ class HubProposals:
         boxes, whole = tiles.in_image(boxes, window)
         return boxes[whole], logits[whole]
 
-    def _wanted_classes(self) -> np.ndarray:
+    def _wanted_classes(self, asked: list[str]) -> np.ndarray:
         known = [name.lower() for name in self.class_names]
-        names = [name.lower() for name in self.settings.class_names]
+        names = [name.lower() for name in asked]
         for name in names:
             if name not in known:
                 listed = ", ".join(sorted(set(known) - {"n/a"}))

@@ -1,12 +1,14 @@
 """What every source of proposals gives, on one scale of confidence."""
 
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import logit
 
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image
+from planet_tracker_ros.settings import AUTOMATIC, Settings
 
 LOWEST_LOGIT, HIGHEST_LOGIT = -3.0, 4.5
 SATURATED_MIDPOINT, PLAIN_MIDPOINT = 0.96, 0.5
@@ -23,11 +25,30 @@ class Proposals(NamedTuple):
     labels: np.ndarray  # indices into the source's class names
 
 
-class ProposalSource(Protocol):
-    class_names: list[str]
-    default_period: float
+NOTHING = Proposals(np.empty((0, 4)), np.empty(0), np.empty(0, int))
 
-    def propose(self, frame: Frame) -> Proposals: ...
+
+class ProposalSource(ABC):
+    class_names = ["object"]
+    default_period = 0.0
+    lags = False  # whether it may answer for a frame that has passed
+    midpoint = AUTOMATIC
+
+    def configure(self, settings: Settings) -> None:
+        """Take on the settings that may change at run time, or raise and change nothing."""
+        self.midpoint = settings.detector_midpoint
+
+    @abstractmethod
+    def propose(self, frame: Frame) -> Proposals | None:
+        """None if it has nothing to say about this frame, which is not an empty frame."""
+
+    def overdue(self, frame: Frame) -> tuple[float, Proposals] | None:
+        """The time of an earlier frame and its proposals, if they have only now come."""
+        return None
+
+    def midpoint_for(self, saturated: bool) -> float:
+        usual = SATURATED_MIDPOINT if saturated else PLAIN_MIDPOINT
+        return usual if self.midpoint == AUTOMATIC else self.midpoint
 
 
 def calibrated(

@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores
 
 from planet_tracker_ros.errors import TrackerError, first_line
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.messages.assembly import LONGEST_WAIT, Assembler
+from planet_tracker_ros.messages.assembly import Assembler
+from planet_tracker_ros.messages.patience import LONGEST_WAIT
+from planet_tracker_ros.replay.bag_types import type_store
 from planet_tracker_ros.replay.recording import Faults
-from planet_tracker_ros.replay.topics import TF_TYPE, Topics, find_topics
+from planet_tracker_ros.replay.topics import TF_TYPE, find_topics
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import Topics
 
 
 def is_bag(path: Path) -> bool:
@@ -25,17 +28,17 @@ def is_bag(path: Path) -> bool:
 class Bag:
     def __init__(self, path: Path, settings: Settings, asked: Topics) -> None:
         self.path, self.settings, self.faults = path, settings, Faults()
-        self.types = get_typestore(Stores.ROS2_HUMBLE)  # for bags that hold no definitions
+        self.types = type_store(Stores.ROS2_HUMBLE)  # for bags that hold no definitions
         with self._reader() as reader:
             self.topics = find_topics(reader, asked, settings)
             self.length = reader.topics[self.topics.image].msgcount
             self.rate = max(self.length - 1, 1) / max(reader.duration * 1e-9, 1e-2)
 
     def __iter__(self) -> Iterator[Frame]:
-        assembler = Assembler(self.settings, self.topics.image, self.faults)
+        assembler = Assembler(self.settings, self.topics, self.faults)
         for number, image in enumerate(self._images_when_ready(assembler), 1):
             try:
-                frame = assembler.assemble(image, number)
+                frame = assembler.gather(image, number)()
             except TrackerError as error:
                 self.faults("image", f"skipping image {number}: {error}")
             else:
@@ -47,8 +50,9 @@ class Bag:
         handlers = {  # aligned depth may share the image's camera_info, so that comes second
             topics.depth_info: assembler.add_depth_info,
             topics.camera_info: assembler.add_camera_info,
-            topics.depth: assembler.add_depth,
-            topics.cloud: assembler.add_cloud,
+            topics.depth: assembler.depths.add,
+            topics.cloud: assembler.clouds.add,
+            topics.proposals: assembler.proposals.add,
             topics.image: lambda image: waiting.append((now + LONGEST_WAIT, image)),
         }
         for topic, now, message in self._messages(set(handlers)):  # noqa: B007

@@ -34,10 +34,10 @@ class TopDownMap:
 
     def draw(self, frame: Frame, result: Result) -> np.ndarray:
         canvas = np.full((self.side, self.side, 3), PAPER, np.uint8)
-        if frame.pose is None or not result.in_world:
+        pose = frame.world_pose
+        if pose is None or not result.in_world:
             _write(canvas, "no pose", (10, 20), INK)
             return canvas
-        pose = frame.world_from_odom @ frame.pose
         placed = [(track, track.place.position[:2]) for track in result.tracks if track.place]
         self._fit(np.array([pose.translation[:2], *(point for t, point in placed if t.visible)]))
         self._draw_grid(canvas)

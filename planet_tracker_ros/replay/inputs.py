@@ -6,8 +6,8 @@ from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.replay.bag import Bag, is_bag
 from planet_tracker_ros.replay.footage import ImageFolder, Rig, Video
 from planet_tracker_ros.replay.recording import Recording
-from planet_tracker_ros.replay.topics import Topics
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import Topics
 
 
 def open_recording(
@@ -23,8 +23,10 @@ def open_recording(
         bag = Bag(path, settings, topics)
         if sensor and not getattr(bag.topics, sensor):
             raise TrackerError(f"geometry is {sensor}, and {path} has no {sensor} topic")
+        if settings.detector == "topic" and not bag.topics.proposals:
+            raise TrackerError(f"detector is topic, and {path} has no Detection2DArray topic")
         return bag
-    if topics != Topics():
+    if topics != Topics() or settings.detector == "topic":
         raise TrackerError(f"{path} is not a bag, so it has no topics")
     if sensor:
         raise TrackerError(f"geometry is {sensor}, which needs a bag, and {path} is not one")

@@ -52,6 +52,9 @@ def track_recording(
                 recording.faults(
                     "overflow", f"frame {frame.number} has more objects than max_tracks"
                 )
+            if result.jump:
+                frames_named = tracker.settings.odom_frame, tracker.settings.world_frame
+                recording.faults("jump", result.jump.describe(*frames_named))
     summary = {
         "frames": count,
         "seconds": round(time.perf_counter() - start, 3),

@@ -1,7 +1,6 @@
 """Finds a bag's camera topics by their types."""
 
 import os
-from dataclasses import dataclass
 from typing import Any
 
 from rosbags.highlevel import AnyReader
@@ -9,21 +8,10 @@ from rosbags.highlevel import AnyReader
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.pixels import is_compressed
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import CLOUD_TYPE, IMAGE_TYPES, Topics
 
-IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
+PROPOSALS_TYPE = "vision_msgs/msg/Detection2DArray"
 INFO_TYPE, TF_TYPE = "sensor_msgs/msg/CameraInfo", "tf2_msgs/msg/TFMessage"
-
-
-@dataclass(frozen=True)
-class Topics:
-    """An empty name is absent, or is left to be found."""
-
-    image: str = ""
-    depth: str = ""
-    cloud: str = ""
-    camera_info: str = ""
-    depth_info: str = ""
 
 
 def find_topics(reader: AnyReader, asked: Topics, settings: Settings) -> Topics:
@@ -33,14 +21,17 @@ def find_topics(reader: AnyReader, asked: Topics, settings: Settings) -> Topics:
     if not image:
         raise TrackerError("the bag has no Image or CompressedImage topic from a camera")
     depth = _choose("depth", asked.depth, depths) if settings.uses("depth") else ""
-    clouds = [
-        topic
-        for topic, info in reader.topics.items()
-        if info.msgtype == CLOUD_TYPE and info.msgcount
-    ]
+    clouds, proposals = (_topics_of(reader, kind) for kind in (CLOUD_TYPE, PROPOSALS_TYPE))
     cloud = _choose("cloud", asked.cloud, clouds) if settings.uses("cloud") and not depth else ""
-    own_infos = (_info_for(topic, pictures.get(topic), infos) for topic in (image, depth))
-    return Topics(image, depth, cloud, *own_infos)
+    boxes = _choose("proposals", asked.proposals, proposals) if settings.detector == "topic" else ""
+    camera_info, depth_info = (_info_for(t, pictures.get(t), infos) for t in (image, depth))
+    return Topics(image, depth, cloud, camera_info, depth_info, boxes)
+
+
+def _topics_of(reader: AnyReader, kind: str) -> list[str]:
+    return [
+        topic for topic, info in reader.topics.items() if info.msgtype == kind and info.msgcount
+    ]
 
 
 def _first_messages(reader: AnyReader, types: tuple[str, ...]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -62,19 +63,21 @@ class HubModel:
         return repr([files, version("transformers")])
 
 
+def cached_folder(name: str) -> Path | None:
+    with suppress(ValueError):  # not a hub name
+        cached = try_to_load_from_cache(name, FILES[-1])
+        if isinstance(cached, str) and all(Path(cached).with_name(n).exists() for n in FILES):
+            return Path(cached).parent
+    return None
+
+
 def _folder_of(name: str) -> Path:
     """A model that was downloaded once is used as it is, so a robot starts without a network."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
         if name.startswith(("/", ".", "~")):
             raise TrackerError("there is no such folder")
-        cached = try_to_load_from_cache(name, FILES[-1])
-        whole = isinstance(cached, str) and all(Path(cached).with_name(n).exists() for n in FILES)
-        folder = (
-            Path(str(cached)).parent
-            if whole
-            else Path(snapshot_download(name, allow_patterns=FILES))
-        )
+        folder = cached_folder(name) or Path(snapshot_download(name, allow_patterns=FILES))
     for needed in FILES:
         if not (folder / needed).is_file():
             raise TrackerError(f"it has no {needed}")

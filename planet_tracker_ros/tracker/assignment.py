@@ -1,5 +1,6 @@
 """Turns the ID decoder's probabilities into one-to-one decisions."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from planet_tracker_ros.network.records import Sightings, Verdict
 from planet_tracker_ros.settings import Settings
 
 NEW = -1
+EDGE = 0.01  # in image widths
 
 
 class Claim(NamedTuple):
@@ -21,14 +23,23 @@ class Claim(NamedTuple):
     score: float
 
 
-def claims_of(sightings: Sightings, verdict: Verdict, settings: Settings) -> list[Claim]:
-    """The most confident first."""
+def claims_of(
+    sightings: Sightings, verdict: Verdict, settings: Settings, unlike: Callable[[int, int], bool]
+) -> list[Claim]:
+    """The most confident first. `unlike(sighting, identity)` rules a match out."""
     rows = np.flatnonzero(sightings.active)
     chances = softmax(verdict.logits[rows].astype(float), axis=1)
     same, new, real = chances[:, :-2], chances[:, -2], 1 - chances[:, -1]
     # Only the detector knows its classes, so a new object has to convince it too.
     entry = real * expit(sightings.logits[rows, 0])
     allowed = same > np.maximum(new, settings.identity_threshold)[:, None]
+    undecided = np.zeros(len(rows), bool)
+    for row, identity in np.argwhere(allowed):
+        if unlike(rows[row], identity):
+            allowed[row, identity] = False
+            # What is just coming into view may look right once it is whole.
+            x, _, width, _ = sightings.proposed[rows[row]]
+            undecided[row] = abs(x - 0.5) + width / 2 > 0.5 - EDGE
     pairs = zip(*linear_sum_assignment(np.where(allowed, same, 0), maximize=True), strict=True)
     matches = {row: identity for row, identity in pairs if allowed[row, identity]}
     claims = []
@@ -37,6 +48,6 @@ def claims_of(sightings: Sightings, verdict: Verdict, settings: Settings) -> lis
         if row in matches:
             box = verdict.boxes[sighting, matches[row]]
             claims.append(Claim(sighting, matches[row], box, real[row]))
-        elif entry[row] > settings.entry_threshold:
+        elif entry[row] > settings.entry_threshold and not undecided[row]:
             claims.append(Claim(sighting, NEW, sightings.refined[sighting], entry[row]))
     return claims

@@ -1,10 +1,13 @@
 """All that the tracker carries from one frame to the next."""
 
 from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
 
 import numpy as np
 
 from planet_tracker_ros.geometry.image_motion import turn_between
+from planet_tracker_ros.geometry.jumps import Jump, Odometry
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.network.architecture import Architecture
 from planet_tracker_ros.settings import Settings
@@ -25,17 +28,35 @@ class State:
         self.queries = QueryMemory(settings.max_tracks, architecture)
         self.identities = Identities(count, memory, numbers)
         self.stamp: float | None = None
-        self.time, self.detected_at = 0.0, -np.inf  # seconds since the first frame
+        self.time = 0.0  # seconds since the first frame
+        self.detected_at = -np.inf  # a stamp
         self.view: View | None = None
+        self.odometry = Odometry()
 
-    def advance(self, stamp: float, view: View, stride: int) -> None:
+    def copy(self) -> "State":
+        """It shares the numbering, so that no identity is given out twice."""
+        return deepcopy(self, {id(part): part for part in (self.identities.unused, self.view)})
+
+    def advance(self, stamp: float, view: View, stride: int) -> Jump | None:
         """Forget who has passed the horizon, and predict where the rest are now."""
         seconds = 0.0 if self.stamp is None else stamp - self.stamp
         self.time += seconds
-        identities = self.identities
+        identities, jump = self.identities, self._follow_jump(view.pose) if view.pose else None
         self.queries.release(identities.expire(self.time - identities.memory.horizon(stride)))
         identities.predict(seconds, self._motion(view), self.view.pose if self.view else None)
         self.stamp, self.view = stamp, view
+        return jump
+
+    def _follow_jump(self, pose: Pose) -> Jump | None:
+        """If odometry was reset, move all that is remembered into its new frame."""
+        expected = self.odometry.expected_instead(self.time, pose)
+        if expected is None:
+            return None
+        shift = pose @ expected.inverse()
+        self.identities.positions.move(shift)
+        if self.view and self.view.pose:
+            self.view = replace(self.view, pose=shift @ self.view.pose)
+        return Jump("odom", *pose.gap(expected))
 
     def _motion(self, view: View) -> Pose:
         """Takes the last optical frame to this one."""

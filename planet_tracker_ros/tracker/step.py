@@ -1,5 +1,7 @@
 """One frame's path through the network and the two memories."""
 
+from functools import partial
+
 import numpy as np
 from scipy.special import expit
 
@@ -16,6 +18,7 @@ from planet_tracker_ros.tracker.tbsp import duplicates_a_track
 from planet_tracker_ros.tracker.view import View
 
 PATIENCE = 0.2  # seconds that a track stays visible after the detector first misses it
+LOST_SECONDS = 1.2  # longer than the gap between the images of a slow camera
 LEAST_IN_VIEW = 0.15  # share of a box
 
 
@@ -87,7 +90,14 @@ class Step:
         memories = self.identities.memories(self.view, followed, visibility, self.time, stride)
         verdict = self.engine.identify(sightings, memories)
         self.identities.note_detector_run(self.expected, self.time)
-        return claims_of(sightings, verdict, self.settings)
+        return claims_of(sightings, verdict, self.settings, partial(self._unlike, sightings))
+
+    def _unlike(self, sightings: Sightings, sighting: int, identity: int) -> bool:
+        """The ID decoder trusts a place too much: another object may have taken it meanwhile."""
+        if self.time - self.identities.seen_at[identity] < LOST_SECONDS:
+            return False
+        likeness = self.identities.memory.likeness(identity, sightings.embeddings[sighting])
+        return likeness < self.settings.likeness_threshold
 
     def _seat(self, claims: list[Claim], sightings: Sightings) -> np.ndarray:
         """Give claims their slots, known identities first. Return those slots."""

@@ -32,6 +32,10 @@ class TemporalMemory:
         self.times[target] = leaving[due]
         self.embeddings[rows, oldest], self.times[rows, oldest] = embeddings, time
 
+    def likeness(self, row: int, embedding: np.ndarray) -> float:
+        """To the most similar of an identity's sightings."""
+        return (self.embeddings[row, np.isfinite(self.times[row])] @ embedding).max(initial=-1)
+
     def forget(self, rows: np.ndarray | int) -> None:
         self.times[rows] = -np.inf
 

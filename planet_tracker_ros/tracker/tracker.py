@@ -3,9 +3,12 @@
 import itertools
 
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.proposals.source import Proposals, ProposalSource
+from planet_tracker_ros.geometry.jumps import Jump, world_jump
+from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.proposals.source import NOTHING, Proposals, ProposalSource
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import AUTOMATIC, Settings
+from planet_tracker_ros.tracker.history import History
 from planet_tracker_ros.tracker.report import describe_tracks
 from planet_tracker_ros.tracker.state import State
 from planet_tracker_ros.tracker.step import Step
@@ -22,32 +25,42 @@ class Tracker:
         detector: ProposalSource,
         depth_model: DepthModel | None = None,
     ) -> None:
-        self.settings, self.engine, self.detector = settings, engine, detector
-        self.depth_model = depth_model
+        self.engine, self.detector, self.depth_model = engine, detector, depth_model
         self.numbers = itertools.count(1)
+        self.configure(settings)
         self.reset()
+
+    def configure(self, settings: Settings) -> None:
+        """Take on new values of the LIVE settings, and keep the tracks."""
+        self.detector.configure(settings)
+        self.settings = settings
 
     def reset(self) -> None:
         """Forget every object. Identities go on counting up."""
         self.state = State(self.settings, self.engine.architecture, self.numbers)
+        self.history = History()
+        self.world_from_odom: Pose | None = None
 
     def update(self, frame: Frame) -> Result:
         """Track one frame. If time has jumped back, the tracker starts afresh."""
         if self.state.stamp is not None and frame.time < self.state.stamp:
             self.reset()
-        state, view = self.state, self._view(frame)
-        state.advance(frame.time, view, self.settings.memory_stride)
-        detect = bool(state.time - state.detected_at >= self.detector_period - SLACK)
-        if detect:
-            state.detected_at = state.time
-        step = self._step(state, view, self.detector.propose(frame) if detect else None)
+        if overdue := self.detector.overdue(frame):
+            self._revise(*overdue, now=frame.time)
+        view, proposals = self._view(frame), None
+        if frame.time - self.state.detected_at >= self.detector_period - SLACK:
+            proposals = self.detector.propose(frame)
+        step, jump = self._track(frame.time, view, proposals)
         tracks = describe_tracks(step, frame, self.detector.class_names)
-        return Result(tracks, view.pose is not None, detect, step.overflow)
+        detected, moved = bool(proposals or overdue), self._world_jump(frame)
+        return Result(
+            tracks, view.pose is not None, detected, step.overflow, view.source, jump or moved
+        )
 
     def prepare(self, frame: Frame) -> None:
         """Export and compile now all that frames of this size need. No track changes."""
         state = State(self.settings, self.engine.architecture, itertools.count(1))
-        for proposals in (self.detector.propose(frame), None):
+        for proposals in (self.detector.propose(frame) or NOTHING, None):
             self._step(state, self._view(frame), proposals)
 
     @property
@@ -59,6 +72,31 @@ class Tracker:
         asked = self.settings.tracker_megapixels
         pixels = self.engine.architecture.image_area if asked == AUTOMATIC else 1e6 * asked
         return View.of(frame, self.settings, pixels, self.depth_model)
+
+    def _track(
+        self, stamp: float, view: View, proposals: Proposals | None
+    ) -> tuple[Step, Jump | None]:
+        if proposals:
+            self.state.detected_at = stamp
+            self.history.forget_until(stamp)
+        elif self.detector.lags:
+            self.history.add(stamp, view, self.state)
+        jump = self.state.advance(stamp, view, self.settings.memory_stride)
+        return self._step(self.state, view, proposals), jump
+
+    def _revise(self, time: float, proposals: Proposals, now: float) -> None:
+        """Track an earlier frame again with its proposals, and follow the objects from there."""
+        if past := self.history.rewind(time, now):
+            self.state, (first, *later) = past
+            self._track(*first, proposals)
+            for stamp, view in later:
+                self._track(stamp, view, None)
+
+    def _world_jump(self, frame: Frame) -> Jump | None:
+        if frame.pose is None:
+            return None
+        before, self.world_from_odom = self.world_from_odom, frame.world_from_odom
+        return world_jump(before, frame.world_from_odom, frame.pose) if before else None
 
     def _step(self, state: State, view: View, proposals: Proposals | None) -> Step:
         step = Step(state, view, self.engine, self.settings)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from planet_tracker_ros.geometry.jumps import Jump
+
 
 @dataclass(frozen=True)
 class Place:
@@ -32,3 +34,5 @@ class Result:
     in_world: bool  # otherwise places are in the camera's optical frame, without velocity
     detector_ran: bool
     overflow: int  # objects turned away because every slot was taken
+    geometry: str = "none"  # where this frame's point map came from
+    jump: Jump | None = None  # a frame of TF has jumped, and the tracks have moved with it

@@ -24,6 +24,7 @@ class View:
     optics: np.ndarray  # see AnchoredLocalization
     camera: Camera  # a stand-in if the frame has none; then there is no pose and no point
     pose: Pose | None
+    source: str  # of the points
 
     @cached_property
     def thumbnail(self) -> np.ndarray:
@@ -38,20 +39,18 @@ class View:
         camera = frame.camera or Camera((1.0, frame.size[0] / frame.size[1]))
         pose = frame.pose if frame.camera else None
         on_ground = settings.geometry == "ground"
-        depth = frame.depth if settings.uses("depth") else None
+        depth, source = frame.depth if settings.uses("depth") else None, "depth"
         if depth is None and settings.uses("cloud") and frame.cloud is not None:
-            depth = depth_image(frame.cloud, camera, cells)
+            depth, source = depth_image(frame.cloud, camera, cells), "cloud"
         if depth_model and frame.camera:
-            depth = depth_model(frame.image)
+            depth, source = depth_model(frame.image), "monocular"
         if on_ground and pose:
             points = point_map.ground_point_map(settings.ground_height, camera, pose, cells)
+            source = "ground"
         elif frame.camera and depth is not None:
-            # A fixed camera that is its own world frame says nothing about which way is up.
-            upright = (
-                pose if pose and (pose.rotation != np.eye(3)).any() else point_map.LEVEL_CAMERA
-            )
+            upright = pose if pose and not pose.is_unturned else point_map.LEVEL_CAMERA
             points = point_map.depth_point_map(depth, camera, upright, cells)
         else:
-            points = point_map.empty_point_map(cells)
+            points, source = point_map.empty_point_map(cells), "none"
         optics = np.array([*camera.focal, on_ground])
-        return View(resize(frame.image, size), points, optics, camera, pose)
+        return View(resize(frame.image, size), points, optics, camera, pose, source)

@@ -12,7 +12,7 @@ from planet_tracker_ros.geometry.boxes import clip_to_image, pairwise_iou
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.network.id_decoder import IdentityDecoder
 from planet_tracker_ros.network.records import Memories, Sightings, Verdict
-from planet_tracker_ros.proposals.source import Proposals
+from planet_tracker_ros.proposals.source import Proposals, ProposalSource
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.settings import Settings
@@ -33,11 +33,10 @@ FRAMES, OBJECTS, SLOTS = 90, 36, 24
 VOTE_DECAY = 0.8
 
 
-class Rehearsal(Engine):
+class Rehearsal(Engine, ProposalSource):
     """Stands in for both the detector and the ID decoder. Without a `pupil`, the truth decides."""
 
     class_names = ["object"] * (OBJECTS + 1)
-    default_period = 0.0
 
     def __init__(
         self, checkpoint: Path, runtime: Runtime, recipe: Recipe, pupil: IdentityDecoder | None
@@ -67,6 +66,7 @@ class Rehearsal(Engine):
             detector_period=period,
             entry_threshold=rng.uniform(0.5, 0.9),
             identity_threshold=rng.uniform(0.3, 0.8),
+            likeness_threshold=-1,
         )
         self.tracker = Tracker(settings, self, self)
         self.votes: dict[int, np.ndarray] = {}

@@ -4,7 +4,7 @@ from helpers import transform_message
 from scipy.spatial.transform import Rotation, Slerp
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.messages.transforms import TransformTree
+from planet_tracker_ros.messages.transforms import MOST_FRAMES, TransformTree
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -41,3 +41,18 @@ def test_it_never_extrapolates_and_names_what_is_missing():
 def test_a_bad_quaternion_is_refused(turn):
     with pytest.raises(TrackerError, match="odom to base is refused"):
         TransformTree().add(transform_message("odom", "base", 1, turn=turn), False)
+
+
+def test_a_full_tree_refuses_new_frames_until_an_old_one_falls_silent():
+    tree = TransformTree()
+    for index in range(MOST_FRAMES):
+        tree.add(transform_message("odom", f"tag_{index}", 1), static=index == 0)
+    with pytest.raises(TrackerError, match="limit of 2000 frames"):
+        tree.add(transform_message("odom", "late", 2), False)
+    tree.add(transform_message("odom", "late", 20), False)
+    assert len(tree.links) == MOST_FRAMES
+    assert [tree.connects("odom", name) for name in ("tag_0", "tag_1", "late")] == [
+        True,
+        False,
+        True,
+    ]

@@ -10,9 +10,7 @@ CLEAN = "1,-1,11,21,20,40,0.6\n2,-1,1,1,5,5,0.7\n1,-1,51,1,10,10,0.9\n"
 
 def proposals(tmp_path, text):
     (tmp_path / "det.txt").write_bytes(text.encode())
-    return DetectionFile(tmp_path / "det.txt", -1).propose(
-        Frame(np.zeros((100, 200, 3), np.uint8), 0)
-    )
+    return DetectionFile(tmp_path / "det.txt").propose(Frame(np.zeros((100, 200, 3), np.uint8), 0))
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ def test_the_default_detector_reproduces_the_published_boxes(data):
     frame = next(iter(Video(data / "MOT16-11" / "video.mp4", Rig())))
     detector = HubProposals(Settings(classes="Person"), open_runtime("openvino", "cpu"))
     ours = detector.propose(frame)
-    published = DetectionFile(data / "MOT16-11" / "det" / "det.txt", -1).propose(frame)
+    published = DetectionFile(data / "MOT16-11" / "det" / "det.txt").propose(frame)
     assert {detector.class_names[label] for label in ours.labels} == {"person"}
     assert pairwise_iou(published.boxes[:4], ours.boxes).max(1).min() > 0.85
     with pytest.raises(TrackerError, match="no class 'persn'"):

@@ -1,32 +1,17 @@
 import numpy as np
 import pytest
-from helpers import Message, image_message, info_message, transform_message
+from helpers import image_message, info_message, links, transform_message
 from rosbags.rosbag2 import StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
 
 from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.replay.bag_types import type_store
 from planet_tracker_ros.replay.inputs import open_recording
-from planet_tracker_ros.replay.topics import Topics
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import Topics
 
-STORE = get_typestore(Stores.ROS2_JAZZY)
+STORE = type_store()
 IMAGE, INFO = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
 TF = "tf2_msgs/msg/TFMessage"
-
-
-def typed(message, name):
-    """A plain message as rosbags' type, with zeros for what it lacks."""
-    values = {}
-    for field, (_, detail) in STORE.fielddefs[name][1]:
-        value = getattr(message, field, 0)
-        if isinstance(value, Message):
-            value = typed(value, detail)
-        elif isinstance(value, bytes):
-            value = np.frombuffer(value, np.uint8)
-        elif field == "transforms":
-            value = [typed(each, detail[0][1]) for each in value]
-        values[field] = value
-    return STORE.types[name](**values)
 
 
 def write_bag(path, storage, cameras=("/eye",)):
@@ -39,20 +24,18 @@ def write_bag(path, storage, cameras=("/eye",)):
         )
         info = info_message(8, 6, 8, header=image.header, r=np.zeros(9), d=np.zeros(5))
         depth = image_message(np.full((3, 4), 1000 + index, np.uint16), "16UC1", time + 0.004)
-        link = transform_message("odom", "camera", time, (index, 0, 0))
+        link = transform_message("odom", "camera", time, (index, 0, 0), (-0.5, 0.5, -0.5, 0.5))
         rows += [(f"{camera}/pixels", IMAGE, time, image) for camera in cameras]
         rows += [
             ("/eye/info", INFO, time + 0.01, info),
             ("/range/pixels", IMAGE, time + 0.02, depth),
         ]
-        rows += [("/tf", TF, time + 0.05, Message(transforms=[link]))]
+        rows += [("/tf", TF, time + 0.05, links(link))]
     with Writer(path, version=9, storage_plugin=storage) as writer:
         kinds = {topic: kind for topic, kind, *_ in rows}
-        links = {t: writer.add_connection(t, kind, typestore=STORE) for t, kind in kinds.items()}
+        outlets = {t: writer.add_connection(t, kind, typestore=STORE) for t, kind in kinds.items()}
         for topic, kind, time, message in rows:
-            writer.write(
-                links[topic], round(time * 1e9), STORE.serialize_cdr(typed(message, kind), kind)
-            )
+            writer.write(outlets[topic], round(time * 1e9), STORE.serialize_cdr(message, kind))
     return path
 
 

@@ -1,0 +1,1 @@
+"""What planet-tracker doctor looks at."""

@@ -1,0 +1,68 @@
+"""Where the camera and the sensors beside it are, by TF."""
+
+from typing import Any
+
+from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
+from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.messages.stamps import seconds_of
+from planet_tracker_ros.messages.transforms import MissingTransform, TransformTree
+from planet_tracker_ros.settings import Settings
+
+SKYWARD = 0.7  # sine of the elevation
+
+
+def optical_in(frame: str, settings: Settings) -> Pose:
+    """The optical frame's pose in the frame that a camera stamps its images with."""
+    x_forward = settings.camera_axes == "x_forward" and "optical" not in frame
+    return LEVEL_CAMERA if x_forward else Pose()
+
+
+class Locator:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.tree = settings, TransformTree()
+
+    def time_of(self, image: Any) -> float:
+        return seconds_of(image) + self.settings.camera_time_offset
+
+    def known_until(self, image: Any) -> float | None:
+        """The last time with a pose for this camera; None if TF does not reach it."""
+        frames = self._state_frame(image), image.header.frame_id
+        return self.tree.latest(*frames) if self.tree.connects(*frames) else None
+
+    def camera(self, image: Any) -> Pose:
+        """The optical frame in the continuous one."""
+        frame = image.header.frame_id
+        pose = self.tree.lookup(self._state_frame(image), frame, self.time_of(image))
+        return pose @ optical_in(frame, self.settings)
+
+    def world_from_odom(self, image: Any) -> Pose:
+        """A localizer publishes slowly, and its correction holds until the next."""
+        world, odom = self.settings.world_frame, self._state_frame(image)
+        return self.tree.lookup(
+            world, odom, min(self.time_of(image), self.tree.latest(world, odom))
+        )
+
+    def looks_x_forward(self, image: Any, pose: Pose) -> bool:
+        """Few cameras look at the sky, and a body's frame has z up."""
+        frame = image.header.frame_id.lstrip("/")
+        named = "optical" in frame or frame == self._state_frame(image)
+        return not named and pose.rotation[2, 2] > SKYWARD
+
+    def mounted(self, image: Any, sensor: Any) -> Pose:
+        """A sensor's frame in the camera's optical frame."""
+        frame = image.header.frame_id
+        offset = self.tree.lookup(frame, sensor.header.frame_id, 0)
+        return optical_in(frame, self.settings).inverse() @ offset
+
+    def carried(self, image: Any, sensor: Any) -> Pose:
+        """The same, but from the sensor's moment to the image's where the motion is known."""
+        odom, frame = self._state_frame(image), sensor.header.frame_id
+        try:
+            return self.camera(image).inverse() @ self.tree.lookup(odom, frame, seconds_of(sensor))
+        except MissingTransform:
+            return self.mounted(image, sensor)
+
+    def _state_frame(self, image: Any) -> str:
+        """The continuous frame, or the world's where a tree has no such frame."""
+        odom, world = self.settings.odom_frame, self.settings.world_frame
+        return odom if self.tree.connects(odom, image.header.frame_id) else world

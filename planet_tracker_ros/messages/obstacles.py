@@ -1,0 +1,30 @@
+"""Tracks as a cloud for Nav2's obstacle layer."""
+
+from typing import Any
+
+import numpy as np
+
+from planet_tracker_ros.messages.clouds import cloud_message
+from planet_tracker_ros.messages.outputs import Outputs
+
+SPACING = 0.05  # metres, the usual cell of a costmap
+MOST_POINTS = 256  # in a ring
+LEVELS = np.array([-0.3, 0, 0.3])  # in heights; one of them should pass the layer's height limits
+
+
+def obstacle_message(outputs: Outputs) -> Any:
+    """Rings around each track, in the image's frame: Nav2 measures range from a cloud's origin."""
+    level = np.eye(3)[outputs.up == 0]
+    rings = [np.empty((0, 3))]
+    for _, place in outputs.placed:
+        width, height = place.size
+        count = int(np.clip(np.ceil(np.pi * width / SPACING), 8, MOST_POINTS))
+        angles = np.arange(count) * (2 * np.pi / count)
+        ring = (
+            place.position + width / 2 * np.column_stack([np.cos(angles), np.sin(angles)]) @ level
+        )
+        rings.append((ring + height * LEVELS[:, None, None] * outputs.up).reshape(-1, 3))
+    points = (outputs.axes @ outputs.camera.inverse()).apply(np.vstack(rings))
+    frame = outputs.image_header.frame_id.lstrip("/")
+    header = outputs.make("std_msgs/Header", stamp=outputs.header.stamp, frame_id=frame)
+    return cloud_message(outputs.make, points, header)
