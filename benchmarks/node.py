@@ -120,8 +120,8 @@ def memory(bench, frames):
 
 
 PARTS = {
-    "overhead": (overhead, ["~/tracks"], []),
-    "overhead-all": (overhead, USUAL, []),
+    "overhead": (overhead, [topic for topic in USUAL if topic != "~/markers"], []),
+    "overhead-with-markers": (overhead, USUAL, []),
     "overload": (overload, USUAL, ["-p", "tracker_megapixels:=1.0"]),
     "memory": (memory, USUAL, []),
 }

@@ -38,9 +38,9 @@ def start(context):
     )
     actions = [node]
     if plan.bag:
-        actions.insert(
-            0, when_ready(node, ["ros2", "bag", "play", str(plan.bag), "--clock", "100"])
-        )
+        # The delay lets the node discover the player.
+        player = ["ros2", "bag", "play", str(plan.bag), "--clock", "100", "--delay", "2"]
+        actions.insert(0, when_ready(node, player))
     if plan.rviz:
         viewer = Node(
             package="rviz2",

@@ -7,7 +7,7 @@ from helpers import ROOT
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.parameter_file import read_settings
-from planet_tracker_ros.settings import Settings, allowed_values
+from planet_tracker_ros.settings import LIVE, Settings, allowed_values
 
 
 @pytest.mark.parametrize(
@@ -47,8 +47,10 @@ def test_the_shipped_file_lists_every_default():
 
 
 def test_the_docs_give_every_setting_as_defined():
-    rows = re.findall(r"^\| `.*", (ROOT / "docs" / "settings.md").read_text(), re.MULTILINE)
+    page = (ROOT / "docs" / "settings.md").read_text().partition("## Detectors")[0]
+    rows = re.findall(r"^\| `.*", page, re.MULTILINE)
     assert rows == [
-        f"| `{one.name}` | `{one.default!r}` | {allowed_values(one)} | {one.metadata['meaning']} |"
+        f"| `{one.name}` | `{one.default!r}` | {allowed_values(one)}{'; live' * (one.name in LIVE)} "
+        f"| {one.metadata['meaning']} |"
         for one in fields(Settings)
     ]

@@ -54,7 +54,7 @@ class Markers:
             red, green, blue = colour_of(track.id) if track.visible else GREY
             solid, glassy, faint = (
                 outputs.make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha)
-                for alpha in (1.0, 0.45 if track.visible else 0.2, 0.25)
+                for alpha in ((1.0, 0.45, 0.25) if track.visible else (1.0, 0.2, 0.06))
             )
             # RViz 2 draws a space far too wide.
             lines = [f"{track.class_name.replace(' ', '_')}#{track.id}"]

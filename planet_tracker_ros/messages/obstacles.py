@@ -16,7 +16,7 @@ def obstacle_message(outputs: Outputs) -> Any:
     """Rings around each track, in the image's frame: Nav2 measures range from a cloud's origin."""
     level = np.eye(3)[outputs.up == 0]
     rings = [np.empty((0, 3))]
-    for _, place in outputs.placed:
+    for place in (place for track, place in outputs.placed if track.visible or track.confirmed):
         width, height = place.size
         count = int(np.clip(np.ceil(np.pi * width / SPACING), 8, MOST_POINTS))
         angles = np.arange(count) * (2 * np.pi / count)

@@ -32,6 +32,10 @@ def bridge():
 
 @pytest.mark.parametrize("encoding", COMMON)
 def test_images_equal_cv_bridges(bridge, encoding):
+    try:
+        bridge.encoding_to_cvtype2(encoding)
+    except TypeError:
+        pytest.skip(f"this cv_bridge does not know {encoding}")
     kind, channels, _ = ENCODINGS[encoding]
     pixels = np.random.default_rng(0).integers(0, np.iinfo(kind).max, (12, 16, channels), kind)
     message = image_message(make, pixels, encoding, HEADER)
