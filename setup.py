@@ -12,9 +12,10 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[f"{NAME}*"]),
+    package_data={f"{NAME}.evaluation.report": ["*.html"]},
     install_requires=Path(__file__).with_name("requirements.txt").read_text().split(),
     # ONNX Runtime is left to the user, whose build for a GPU must not be replaced.
-    extras_require={"onnxruntime": ["onnxruntime"], "gpu": ["onnxruntime-gpu"]},
+    extras_require={"onnxruntime": ["onnxruntime"], "gpu": ["onnxruntime-gpu"], "ray": ["ray"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"config/ament/{NAME}"]),
         (f"lib/{NAME}", ["config/ament/tracker_node"]),

@@ -18,7 +18,7 @@ def run(data, *settings):
         if status:
             sys.exit(1)
         summary = json.loads((Path(out) / "summary.json").read_text())
-        hota = MOT16.score(data, Path(out), summary["frames"])["HOTA"]
+        hota = MOT16.score(data, Path(out))["HOTA"]
     rate = summary["frames"] / summary["seconds"]
     print(f"{' '.join(settings)}: HOTA {hota:.1f}, {rate:.1f} fps, {usage.ru_maxrss / 1e6:.2f} GB")
     return rate

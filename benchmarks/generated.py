@@ -12,12 +12,15 @@ from alterations import localize_plainly
 from sequences import SEQUENCES
 
 from planet_tracker_ros.evaluation.positions import match_centres
-from planet_tracker_ros.evaluation.scores import tracking_scores
+from planet_tracker_ros.evaluation.scores import count, tracking_scores
+from planet_tracker_ros.evaluation.tracked import read_tracked
+from planet_tracker_ros.evaluation.truth import read_truth
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners, to_mot
 from planet_tracker_ros.proposals import tiles
-from planet_tracker_ros.replay.recording import Faults
+from planet_tracker_ros.replay.recording import Faults, Span
 from planet_tracker_ros.replay.run import track_recording
+from planet_tracker_ros.results.folder import Extras
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker import load_tracker
 from planet_tracker_ros.training.scenes.footage import Footage
@@ -38,7 +41,7 @@ AERIAL = Theme("mast", 0.9, 22, people=1, vehicles=0)
 class Film:
     """A scene, as a recording, with its truth and a simulated detector's det.txt in `folder`."""
 
-    rate = 10.0
+    rate, span = 10.0, Span()
 
     def __init__(self, stills, theme, size, length, geometry, seed, folder):
         rng, self.length, self.folder, self.faults = (
@@ -75,10 +78,10 @@ class Film:
 
     def measure(self, tracker):
         """Its scores, and the 3D error of each matched centre."""
-        truth, out = self.folder / "gt.txt", self.folder / "results"
-        track_recording(self, tracker, out)
-        errors = match_centres(truth, self.folder / "centers.csv", out).errors
-        return tracking_scores(truth, out, self.length), np.linalg.norm(errors, axis=1)
+        truth, out = read_truth(self.folder / "gt.txt"), self.folder / "results"
+        track_recording(self, tracker, out, Extras(overwrite=True))
+        errors = match_centres(truth, tracked := read_tracked(out)).errors
+        return tracking_scores([count(truth, tracked)[""]]), np.linalg.norm(errors, axis=1)
 
 
 def with_unseen_objects(stills, data):

@@ -34,4 +34,4 @@ def measure_peer(name, sequence, data):
                 rows.append([frame.number, number + 1, *box[:2], *box[2:] - box[:2], 1, -1, -1, -1])
     with tempfile.TemporaryDirectory() as out:
         np.savetxt(Path(out) / "tracks.txt", rows, fmt="%g", delimiter=",")
-        return sequence.score(data, Path(out), frame.number)
+        return sequence.score(data, Path(out))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planet_tracker_ros.evaluation.positions import match_centres, position_scores
-from planet_tracker_ros.evaluation.scores import tracking_scores
+from planet_tracker_ros.evaluation.scores import count, tracking_scores
+from planet_tracker_ros.evaluation.tracked import read_tracked
+from planet_tracker_ros.evaluation.truth import read_truth
 from planet_tracker_ros.replay.footage import Rig
-from planet_tracker_ros.replay.inputs import open_recording
+from planet_tracker_ros.replay.inputs import Reading, open_recording
 from planet_tracker_ros.replay.run import track_recording
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker import load_tracker
@@ -26,24 +28,20 @@ class Sequence:
         return Settings(detector=str(data / self.name / "det" / "det.txt"), geometry=self.geometry)
 
     def open(self, data, settings):
-        return open_recording(data / self.name / self.source, settings, Rig(self.rate))
+        return open_recording(data / self.name / self.source, settings, Reading(Rig(self.rate)))
 
-    def score(self, data, results, frames):
-        truth = data / self.name / "gt"
-        scores = tracking_scores(truth / "gt.txt", results, frames)
-        if self.source == "bag" and (results / "tracks.csv").exists():
-            scores |= position_scores(
-                match_centres(truth / "gt.txt", truth / "centers.csv", results)
-            )
-        return scores
+    def score(self, data, results):
+        truth, tracked = read_truth(data / self.name / "gt" / "gt.txt"), read_tracked(results)
+        positions = position_scores([match_centres(truth, tracked)])
+        return tracking_scores([count(truth, tracked)[""]]) | positions
 
     def measure(self, data, changes, alter=lambda tracker: None):
         settings = self.settings(data).changed(changes)
         tracker = load_tracker(settings)
         alter(tracker)
         with tempfile.TemporaryDirectory() as out:
-            summary = track_recording(self.open(data, settings), tracker, Path(out))
-            return self.score(data, Path(out), summary["frames"])
+            track_recording(self.open(data, settings), tracker, Path(out))
+            return self.score(data, Path(out))
 
 
 PETS, MOT16 = Sequence("PETS09-S2L1", "video.avi", rate=7), Sequence("MOT16-11", "video.mp4")

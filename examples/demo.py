@@ -12,16 +12,18 @@ from pathlib import Path
 import yaml
 from tqdm import tqdm
 
-from planet_tracker_ros.cli.options import add_input_options, recording_from, settings_from
+from planet_tracker_ros.cli.options import add_input_options, reading_from, settings_from
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.files import atomic_path, cache_folder
 from planet_tracker_ros.messages.track_array import result_from
 from planet_tracker_ros.node.isolation import isolate_ros
-from planet_tracker_ros.replay.results import writing_results
+from planet_tracker_ros.replay.inputs import open_recording
 from planet_tracker_ros.replay.run import peek, track_recording
+from planet_tracker_ros.results.folder import Extras, ResultFolder
 from planet_tracker_ros.shell import run_command
 from planet_tracker_ros.tracker import load_tracker
 
+OUT = Path("demo")  # the only folder that it overwrites
 PETS = [
     *("--fps", "7", "--set", "geometry=ground", "--set", "classes=person"),
     *("--camera", str(Path(__file__).with_name("pets_camera.yaml"))),
@@ -49,7 +51,7 @@ def sample_clip():
     return clip
 
 
-def play_to_node(recording, settings, out):
+def play_to_node(recording, settings, out, extras):
     import rclpy
 
     from planet_tracker_ros.node.player import Player, node_process
@@ -63,9 +65,9 @@ def play_to_node(recording, settings, out):
         with node_process(["--params-file", file.name]) as process:
             player = Player(process, settings.world_frame)
             player.wait_for_tracker()
-            with writing_results(out, first, recording.rate) as write:
+            with ResultFolder(out, first, recording.rate, settings, extras, {}) as results:
                 for frame in tqdm(frames, total=recording.length, unit="frame"):
-                    write(frame, result_from(player.play(frame), settings.world_frame))
+                    results.write(frame, result_from(player.play(frame), settings.world_frame))
     player.destroy_node()
     rclpy.try_shutdown()
 
@@ -73,18 +75,19 @@ def play_to_node(recording, settings, out):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", type=Path, nargs="?", metavar="INPUT")
-    parser.add_argument("--out", type=Path, default=Path("demo"), metavar="DIR")
+    parser.add_argument("--out", type=Path, default=OUT, metavar="DIR")
     add_input_options(parser)
     options = parser.parse_args()
     if options.input is None:
         options = parser.parse_args([str(sample_clip()), *PETS, *sys.argv[1:]])
     settings = settings_from(options)
-    recording = recording_from(options, settings)
+    recording = open_recording(options.input, settings, reading_from(options))
+    extras = Extras(video=True, overwrite=options.out == OUT)
     if find_spec("rclpy"):
-        play_to_node(recording, settings, options.out)
+        play_to_node(recording, settings, options.out, extras)
     else:
         print("rclpy is not available here, so the clip is tracked directly, without the node.")
-        track_recording(recording, load_tracker(settings), options.out, video=True, progress=True)
+        track_recording(recording, load_tracker(settings), options.out, extras, progress=True)
     print(f"Open {options.out / 'tracks.mp4'}")
 
 

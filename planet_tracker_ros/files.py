@@ -1,6 +1,7 @@
 """Where files are kept, and writing them so that nobody ever reads half of one."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,3 +27,8 @@ def shipped_file(name: str) -> Path:
     above = Path(__file__).resolve().parents
     places = [above[1], *(folder / "share" / "planet_tracker_ros" for folder in above)]
     return next((place / name for place in places if (place / name).exists()), above[1] / name)
+
+
+def numeric_order(path: Path) -> list[int | str]:
+    """A key that sorts 2.png before 10.png."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]

@@ -30,6 +30,8 @@ class Frame:
     world_from_odom: Pose = field(default_factory=Pose)  # takes that frame to the output's
     cloud: np.ndarray | None = None  # [N, 3], in the optical frame
     detections: Detections | None = None  # for detector=topic
+    frame_id: str = "camera"  # in TF
+    stamp: int | None = None  # its message's, in nanoseconds, which `time` is too coarse for
 
     def __post_init__(self) -> None:
         image = self.image

@@ -1,8 +1,12 @@
 """Reading the files that people type. A fault names the file, the line and the cause."""
 
-import configparser
+import itertools
+import json
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +14,8 @@ import numpy as np
 import yaml
 
 from planet_tracker_ros.errors import TrackerError, first_line
+
+NUMBER = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def read_text(path: Path) -> str:
@@ -21,34 +27,76 @@ def read_text(path: Path) -> str:
         raise TrackerError(f"{path} is not UTF-8 text: save it as UTF-8") from error
 
 
-def read_table(path: Path, columns: Sequence[str]) -> np.ndarray:
-    """The first columns of rows of numbers. Blank lines, comments and a header are skipped."""
-    rows: list[list[float]] = []
+@dataclass(frozen=True)
+class Column:
+    name: str
+    lowest: float = -math.inf
+    highest: float = math.inf
+    whole: bool = False
+    default: float | None = None  # for rows that end before it
+
+    def read(self, cell: str | None) -> float:
+        if cell is None and self.default is not None:
+            return self.default
+        with suppress(TypeError, ValueError):
+            value = float(cell)  # type: ignore[arg-type]
+            if (
+                math.isfinite(value)
+                and self.lowest <= value <= self.highest
+                and not (self.whole and value % 1)
+            ):
+                return value
+        limits = f" from {self.lowest:g}" * (self.lowest > -math.inf) + f" to {self.highest:g}" * (
+            self.highest < math.inf
+        )
+        found = "is missing" if cell is None else f"is {cell[:40]!r}"
+        raise ValueError(
+            f"{self.name} must be a {'whole ' * self.whole}number{limits}, and {found}"
+        )
+
+
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number and cells. Blank lines and comments are skipped."""
     for number, line in enumerate(read_text(path).splitlines(), 1):
         separator = next((mark for mark in ";\t," if mark in line.strip()), None)
-        cells = [cell.strip(' "') for cell in line.strip().split(separator)]
-        if (
-            not any(cells)
-            or cells[0].startswith("#")
-            or (not rows and cells[0].lower().startswith(columns[0]))
-        ):
+        cells = [cell.strip().strip('"') for cell in line.strip().split(separator)]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells and not cells[0].startswith("#"):
+            yield number, cells
+
+
+def read_table(path: Path, columns: Sequence[Column | str]) -> np.ndarray:
+    """The first columns of rows of numbers, below any lines that hold no number."""
+    wanted = [each if isinstance(each, Column) else Column(each) for each in columns]
+    rows: list[list[float]] = []
+    heading = None
+    for number, cells in read_rows(path):
+        if not rows and not any(map(NUMBER.fullmatch, cells)):
+            heading = heading or number
+            _check_order(path, number, cells, wanted)
             continue
         try:
-            row = [float(cell) for cell in cells[: len(columns)]]
-        except ValueError:
-            row = []
-        if len(row) < len(columns) or not all(map(math.isfinite, row)):
-            raise TrackerError(
-                f"{path}, line {number}: expected numbers for {', '.join(columns)}, "
-                f"not {line[:60]!r}"
-            )
-        rows.append(row)
-    return np.array(rows).reshape(-1, len(columns))
+            pairs = itertools.zip_longest(wanted, cells[: len(wanted)])
+            rows.append([column.read(cell) for column, cell in pairs])
+        except ValueError as error:
+            raise TrackerError(f"{path}, line {number}: {error}") from error
+    if heading and not rows:
+        raise TrackerError(f"{path}, line {heading}: no row of numbers follows")
+    return np.array(rows).reshape(-1, len(wanted))
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_text(path)))
+    except (ValueError, TypeError) as error:
+        raise TrackerError(f"{path} is damaged: {error}") from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.safe_load(read_text(path))
+        # OpenCV starts its files with a directive that is not YAML.
+        content = yaml.safe_load(read_text(path).removeprefix("%YAML:1.0"))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise TrackerError(f"{path}, line {line}: {error.problem}") from error
@@ -61,12 +109,19 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def read_sequence_number(path: Path, name: str) -> float:
     """A positive number from a MOTChallenge seqinfo.ini."""
-    info = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
-    try:
-        info.read_string("\n".join(line.strip() for line in read_text(path).splitlines()))
-        value = info.getfloat("Sequence", name)
-    except (configparser.Error, ValueError) as error:
-        raise TrackerError(f"{path}: cannot read {name}: {first_line(error)}") from error
-    if not 0 < value < math.inf:
-        raise TrackerError(f"{path}: {name} must be above 0, not {value:g}")
-    return value
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if found := re.match(rf"\s*{name}\s*[=:]([^#;]*)", line, re.IGNORECASE):
+            try:
+                return Column(name, lowest=1e-3).read(found[1].strip().strip('"'))
+            except ValueError as error:
+                raise TrackerError(f"{path}, line {number}: {error}") from error
+    raise TrackerError(f"{path} has no line that sets {name}")
+
+
+def _check_order(path: Path, number: int, heading: list[str], columns: list[Column]) -> None:
+    """Columns go by their places, so a header that puts one elsewhere would be misread."""
+    names = [cell.lower() for cell in heading]
+    for place, column in enumerate(columns):
+        if column.name in names and names.index(column.name) != place and len(names) > 2:
+            order = ", ".join(each.name for each in columns)
+            raise TrackerError(f"{path}, line {number}: the columns must come as {order}")

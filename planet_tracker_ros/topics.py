@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+OUR_OWN = ("/debug_image", "/obstacles")
 CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
 
 
@@ -39,7 +40,7 @@ def candidates(types: Mapping[str, str]) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {"image": [], "depth": [], "cloud": []}
     for name, kind in sorted(types.items()):
         parent = name.rpartition("/")[0]
-        if name.endswith(("/debug_image", "/obstacles")) or types.get(parent) in IMAGE_TYPES:
+        if name.endswith(OUR_OWN) or types.get(parent) in IMAGE_TYPES:
             continue  # ours, or a compressed copy
         if kind in IMAGE_TYPES:
             found["depth" if "depth" in name.lower() else "image"].append(name)

@@ -6,9 +6,9 @@ from types import SimpleNamespace as Namespace
 import cv2
 import numpy as np
 
+from planet_tracker_ros.bags.types import make
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_mot
 from planet_tracker_ros.messages.making import time_message, vector_message
-from planet_tracker_ros.replay.bag_types import make
 from planet_tracker_ros.runtime.choice import open_runtime
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import Settings
@@ -16,6 +16,13 @@ from planet_tracker_ros.tracker import Tracker
 
 ROOT = Path(__file__).parents[1]
 MODEL = ROOT / "models" / "tracker.safetensors"
+# The type hashes of upstream's messages.
+UPSTREAM = {
+    "TFMessage": "e369d0f05a23ae52508854b66f6aa0437f3449d652e8cbf22d5abe85d020f087",
+    "Detection2DArray": "214274120007f4a683866481336b70310268cfa107aebe9d594a6acf75bda968",
+    "Detection3DArray": "793f5eab9595ac1c0da07873cc859db42eae51f0ee76056db8562515d830e018",
+    "LabelInfo": "3d37df4015cdf660cc851c51897f2acd957e1ca6205ba0a99aebffb9406b0783",
+}
 
 
 @cache

@@ -50,7 +50,7 @@ def test_the_docs_give_every_setting_as_defined():
     page = (ROOT / "docs" / "settings.md").read_text().partition("## Detectors")[0]
     rows = re.findall(r"^\| `.*", page, re.MULTILINE)
     assert rows == [
-        f"| `{one.name}` | `{one.default!r}` | {allowed_values(one)}{'; live' * (one.name in LIVE)} "
-        f"| {one.metadata['meaning']} |"
+        f"| `{one.name}` | `{one.default!r}` | {allowed_values(one)}"
+        f"{'; live' * (one.name in LIVE)} | {one.metadata['meaning']} |"
         for one in fields(Settings)
     ]

@@ -4,8 +4,10 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from planet_tracker_ros.cli import doctor, track, train
+from planet_tracker_ros.cli import doctor, evaluate, track, train
 from planet_tracker_ros.shell import run_command
+
+COMMANDS = {"track": track, "eval": evaluate, "train": train, "doctor": doctor}
 
 
 class Parser(argparse.ArgumentParser):
@@ -16,7 +18,7 @@ class Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="planet-tracker", description="World-grounded multi-object tracking.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, module in (("track", track), ("train", train), ("doctor", doctor)):
+    for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)

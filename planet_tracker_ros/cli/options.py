@@ -12,7 +12,8 @@ from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import Topics
 
 if TYPE_CHECKING:
-    from planet_tracker_ros.replay.recording import Recording
+    from planet_tracker_ros.replay.inputs import Reading
+    from planet_tracker_ros.results.folder import Extras
 
 ROLES = ("image", "depth", "cloud", "proposals")
 
@@ -41,8 +42,24 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
         metavar=("X", "Y", "Z", "QX", "QY", "QZ", "QW"),
         help="their camera's optical frame in the world",
     )
+    add("--start", type=float, default=0.0, metavar="S", help="seconds into the recording")
+    add("--end", type=positive, default=math.inf, metavar="S", help="likewise")
     for role in ROLES:
         add(f"--{role}-topic", default="", metavar="TOPIC", help="if a bag has several")
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="for the results")
+    add("--video", action="store_true", help="also write tracks.mp4")
+    add("--bag", action="store_true", help="also write tracks_bag, of the node's topics")
+    add("--overwrite", action="store_true", help="replace earlier results")
+
+
+def extras_from(options: argparse.Namespace) -> Extras:
+    from planet_tracker_ros.results.folder import Extras
+
+    return Extras(options.video, options.bag, options.overwrite)
 
 
 def settings_from(options: argparse.Namespace, base: Settings | None = None) -> Settings:
@@ -58,17 +75,16 @@ def settings_from(options: argparse.Namespace, base: Settings | None = None) -> 
     return (read_settings(options.params, base) if options.params else base).changed(values)
 
 
-def recording_from(options: argparse.Namespace, settings: Settings) -> Recording:
+def reading_from(options: argparse.Namespace) -> Reading:
     from planet_tracker_ros.geometry.pose import Pose
     from planet_tracker_ros.replay.camera_file import read_camera
     from planet_tracker_ros.replay.footage import Rig
-    from planet_tracker_ros.replay.inputs import open_recording
+    from planet_tracker_ros.replay.inputs import Reading
+    from planet_tracker_ros.replay.recording import Span
 
     camera = read_camera(options.camera) if options.camera else None
-    rig = Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None)
-    return open_recording(
-        options.input,
-        settings,
-        rig,
+    return Reading(
+        Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None),
         Topics(**{role: getattr(options, f"{role}_topic") for role in ROLES}),
+        Span(options.start, options.end),
     )

@@ -15,6 +15,8 @@ COEFFICIENT_COUNTS = {
     "plumb_bob": (4, 5, 8),
     "rational_polynomial": (8, 12, 14),
     "equidistant": (4,),
+    # The RealSense SDK's names. Its ROS driver calls them all plumb_bob.
+    **{f"{kind}Brown Conrady": (5,) for kind in ("", "Modified ", "Inverse ")},
 }
 NEAREST_DEPTH = 1e-3
 WIDEST_RAY = 100.0  # tangent

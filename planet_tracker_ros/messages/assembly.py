@@ -21,7 +21,7 @@ from planet_tracker_ros.messages.images import decode_image
 from planet_tracker_ros.messages.locator import Locator, optical_in
 from planet_tracker_ros.messages.outputs import TRACK_FRAME
 from planet_tracker_ros.messages.patience import Patience
-from planet_tracker_ros.messages.stamps import Timeline, seconds_of
+from planet_tracker_ros.messages.stamps import Timeline, nanoseconds_of, seconds_of
 from planet_tracker_ros.messages.stream import Stream
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import Topics
@@ -85,7 +85,8 @@ class Assembler:
                 steps[source] = self._attempt(source, lambda: pick(image, camera))
 
         def decode() -> Frame:
-            frame = Frame(decode_image(image), time, number)
+            origin = {"frame_id": image.header.frame_id, "stamp": nanoseconds_of(image)}
+            frame = Frame(decode_image(image), time, number, **origin)
             for subject, add in steps.items():
                 if add and (frame.camera or subject in ("proposals", "camera")):
                     frame = self._attempt(subject, partial(add, frame)) or frame

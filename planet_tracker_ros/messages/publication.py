@@ -1,6 +1,6 @@
 """Every topic that is published for a frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -37,7 +37,7 @@ def builders_for(outputs: Outputs, markers: Markers, target: int = 0) -> Builder
     }
 
 
-def label_message(make: Make, header: Any, names: list[str], threshold: float) -> Any:
+def label_message(make: Make, header: Any, names: Sequence[str], threshold: float) -> Any:
     classes = [
         make("vision_msgs/VisionClass", class_id=index, class_name=name)
         for index, name in enumerate(names)

@@ -14,6 +14,10 @@ def seconds_of(message: Any) -> float:
     return stamp.sec + stamp.nanosec * 1e-9
 
 
+def nanoseconds_of(message: Any) -> int:
+    return message.header.stamp.sec * 10**9 + message.header.stamp.nanosec
+
+
 class Timeline:
     def __init__(self) -> None:
         self.stamp = self.time = math.inf

@@ -19,7 +19,7 @@ from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.target import choose_target
 from planet_tracker_ros.node.health import Timing
 from planet_tracker_ros.node.inbox import Arrival, Inbox
-from planet_tracker_ros.replay.drawing import draw_boxes
+from planet_tracker_ros.results.drawing import draw_boxes
 from planet_tracker_ros.tracker import Result, Tracker
 
 LONG_FRAME = 5.0  # seconds

@@ -7,10 +7,11 @@ import numpy as np
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import from_mot
+from planet_tracker_ros.mot_columns import BOX, FRAME
 from planet_tracker_ros.proposals import source
-from planet_tracker_ros.text_files import read_table
+from planet_tracker_ros.text_files import Column, read_table
 
-COLUMNS = ("frame", "id", "left", "top", "width", "height", "score")
+COLUMNS = (FRAME, Column("id"), *BOX, Column("score", 0, 1))
 
 
 class DetectionFile(source.ProposalSource):
@@ -19,12 +20,6 @@ class DetectionFile(source.ProposalSource):
         if not len(rows):
             raise TrackerError(f"{path} holds no detections")
         frames, scores = rows[:, 0], rows[:, 6]
-        if ((frames < 1) | (frames % 1 != 0)).any():
-            raise TrackerError(f"{path}: frames must be whole numbers that count from 1")
-        if ((scores < 0) | (scores > 1)).any():
-            raise TrackerError(
-                f"{path}: scores must be from 0 to 1, not {scores.min():g} to {scores.max():g}"
-            )
         self.saturated = (scores > 0.98).sum() > 0.1 * (scores > 0.5).sum()
         self.rows = rows[np.argsort(frames, kind="stable")]
         self.frames = self.rows[:, 0].copy()

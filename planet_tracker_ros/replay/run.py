@@ -3,6 +3,7 @@
 import itertools
 import logging
 import time
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.replay.prefetch import prefetched
 from planet_tracker_ros.replay.recording import Recording
-from planet_tracker_ros.replay.results import write_summary, writing_results
+from planet_tracker_ros.results.folder import Extras, ResultFolder
+from planet_tracker_ros.shell import deferred_interrupts
 from planet_tracker_ros.tracker import Tracker
 
 logger = logging.getLogger(__name__)
@@ -23,57 +26,51 @@ def track_recording(
     recording: Recording,
     tracker: Tracker,
     folder: Path,
-    video: bool = False,
+    extras: Extras | None = None,
     progress: bool = False,
+    request: Any = None,
 ) -> dict[str, Any]:
-    """Return what summary.json holds."""
+    """Return what summary.json holds. `request` is kept there, to tell one run from another."""
     folder.mkdir(parents=True, exist_ok=True)
     first, frames = peek(recording)
     tracker.prepare(first)
-    runtime = tracker.engine.runtime
+    runtime, settings = tracker.engine.runtime, tracker.settings
     logger.info("tracking with %s on %s", runtime.name, runtime.device)
-
-    start, count, detector_runs, overflow = time.perf_counter(), 0, 0, 0
-    identities: set[int] = set()
-    bar = tqdm(frames, total=recording.length or None, unit="frame", disable=not progress)
+    about = {
+        "runtime": runtime.name,
+        "device": runtime.device,
+        "faults": recording.faults.counts,
+        "settings": {**asdict(settings), "detector_period": tracker.detector_period},
+        **({"request": request} if request else {}),
+    }
+    last = min(recording.length, recording.span.end * recording.rate)
+    total = round(last - first.number + 1) if last >= first.number else None
     with (
-        writing_results(folder, first, recording.rate if video else None) as write,
+        deferred_interrupts() as check_interrupts,
+        ResultFolder(folder, first, recording.rate, settings, extras or Extras(), about) as results,
         logging_redirect_tqdm(),
-        bar,
     ):
-        for frame in bar:
+        for frame in tqdm(prefetched(frames), total=total, unit="frame", disable=not progress):
+            started = time.perf_counter()
             result = tracker.update(frame)
-            write(frame, result)
-            count += 1
-            detector_runs += result.detector_ran
-            overflow += result.overflow
-            identities.update(track.id for track in result.tracks)
+            results.write(frame, result, time.perf_counter() - started)
             if result.overflow:
                 recording.faults(
                     "overflow", f"frame {frame.number} has more objects than max_tracks"
                 )
             if result.jump:
-                frames_named = tracker.settings.odom_frame, tracker.settings.world_frame
-                recording.faults("jump", result.jump.describe(*frames_named))
-    summary = {
-        "frames": count,
-        "seconds": round(time.perf_counter() - start, 3),
-        "runtime": runtime.name,
-        "device": runtime.device,
-        "identities": len(identities),
-        "detector_runs": detector_runs,
-        "overflow": overflow,
-        "faults": dict(recording.faults.counts),
-        "settings": {**asdict(tracker.settings), "detector_period": tracker.detector_period},
-    }
-    write_summary(folder, summary)
-    return summary
+                recording.faults(
+                    "jump", result.jump.describe(settings.odom_frame, settings.world_frame)
+                )
+            check_interrupts()
+    return results.summary
 
 
-def peek(recording: Recording) -> tuple[Frame, "itertools.chain[Frame]"]:
+def peek(recording: Recording) -> tuple[Frame, Iterator[Frame]]:
     """The first frame, and every frame."""
     frames = iter(recording)
     first = next(frames, None)
     if first is None:
-        raise TrackerError("the input has no image that can be read")
+        within = f" from {recording.span.start:g} s" if recording.span.start else ""
+        raise TrackerError(f"the input has no image that can be read{within}")
     return first, itertools.chain([first], frames)

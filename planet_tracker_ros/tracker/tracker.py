@@ -51,10 +51,15 @@ class Tracker:
         if frame.time - self.state.detected_at >= self.detector_period - SLACK:
             proposals = self.detector.propose(frame)
         step, jump = self._track(frame.time, view, proposals)
-        tracks = describe_tracks(step, frame, self.detector.class_names)
-        detected, moved = bool(proposals or overdue), self._world_jump(frame)
+        names, moved = self.detector.class_names, self._world_jump(frame)
         return Result(
-            tracks, view.pose is not None, detected, step.overflow, view.source, jump or moved
+            tracks=describe_tracks(step, frame, names),
+            in_world=view.pose is not None,
+            detector_ran=bool(proposals or overdue),
+            overflow=step.overflow,
+            geometry=view.source,
+            jump=jump or moved,
+            class_names=names,
         )
 
     def prepare(self, frame: Frame) -> None:

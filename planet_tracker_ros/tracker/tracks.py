@@ -1,5 +1,6 @@
 """What the tracker says about one frame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,3 +37,4 @@ class Result:
     overflow: int  # objects turned away because every slot was taken
     geometry: str = "none"  # where this frame's point map came from
     jump: Jump | None = None  # a frame of TF has jumped, and the tracks have moved with it
+    class_names: Sequence[str] = ()  # all that the detector knows

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -58,7 +59,9 @@ def test_a_folder_gives_all_its_outputs(command, tmp_path):
     assert sorted(float(row["x"]) for row in last) == pytest.approx([5, 6], abs=0.4)
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     assert (summary["frames"], summary["runtime"], summary["faults"]) == (11, "torch", {"image": 1})
-    assert cv2.VideoCapture("out/tracks.mp4").read()[1].shape == (480, 640 + 480, 3)
+    with av.open("out/tracks.mp4") as video:
+        codec, pictures = video.streams.video[0].codec_context, list(video.decode(video=0))
+    assert (codec.name, codec.pix_fmt, codec.width, len(pictures)) == ("h264", "yuv420p", 1120, 11)
 
 
 def test_a_video_is_tracked(command):
@@ -68,11 +71,15 @@ def test_a_video_is_tracked(command):
     writer.release()
     assert main(["track", "clip.avi", *command[2:]]) == 0
     assert np.loadtxt("out/tracks.txt", delimiter=",")[:, 1].tolist() == [1, 2] * 12
+    assert main(["track", "clip.avi", *command[2:], "--start=0.2", "--end=0.4", "--overwrite"]) == 0
+    assert np.loadtxt("out/tracks.txt", delimiter=",")[::2, 0].tolist() == [4, 5, 6]
 
 
 @pytest.mark.parametrize(
     ("extra", "cause"),
     [
+        ([], "already holds results: give --overwrite"),
+        (["--start", "5"], "no image that can be read from 5 s"),
         (["--set", "entry_treshold=0.5"], "did you mean entry_threshold"),
         (["--set", "exit_threshold=1.5"], "exit_threshold must be a number from 0 to 1"),
         (["--set", "model=nowhere.safetensors"], "nowhere.safetensors does not exist"),
@@ -87,7 +94,7 @@ def test_a_video_is_tracked(command):
 def test_a_fault_is_one_line_and_keeps_old_results(command, extra, cause, capsys, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "tracks.txt").write_text("old")
-    assert main([*command, *extra]) == 1
+    assert main([*command, *extra, *["--overwrite"] * bool(extra)]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert (tmp_path / "out" / "tracks.txt").read_text() == "old"

@@ -1,6 +1,8 @@
 import pytest
 
 from planet_tracker_ros.evaluation.positions import match_centres, position_scores
+from planet_tracker_ros.evaluation.tracked import read_tracked
+from planet_tracker_ros.evaluation.truth import read_truth
 
 HEADER = "frame,stamp,id,state,left,top,width,height,x,y,z,vx,vy,xx,xy,yy\n"
 
@@ -15,6 +17,13 @@ def test_errors_are_horizontal_and_judged_by_the_stated_ellipse(tmp_path):
     )
     elsewhere = "2,1,2,visible,200,10,20,40,50,50,0,0,0,1,0,1\n"
     (tmp_path / "tracks.csv").write_text(HEADER + "".join(rows) + elsewhere)
-    scores = position_scores(match_centres(tmp_path / "gt.txt", tmp_path / "centers.csv", tmp_path))
+    boxes = [f"{n},1,11,10,20,40\n" for n in frames]
+    (tmp_path / "tracks.txt").write_text("".join(boxes) + "2,2,200,10,20,40\n")
+    (tmp_path / "frames.csv").write_text(
+        "frame,stamp\n" + "".join(f"{n},{n / 2}\n" for n in frames)
+    )
+    scores = position_scores(
+        [match_centres(read_truth(tmp_path / "gt.txt"), read_tracked(tmp_path))]
+    )
     expected = {"metres": 0.5, "metres_p95": 0.5, "in_ellipse": 75, "velocity_error": 0.5}
     assert scores == pytest.approx(expected)

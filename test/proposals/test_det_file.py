@@ -19,6 +19,7 @@ def proposals(tmp_path, text):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         "Frame,id,left,top,width,height,score\n" + CLEAN.replace(",", " , "),
+        "My detections\n\nimage number;track;x;y;w;h;confidence\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("\n", ",-1,-1,-1\n"),
     ],
 )
@@ -38,8 +39,8 @@ def test_saturating_scores_are_calibrated(tmp_path):
         ("3,-1,1,1,5", "line 4"),
         ("3;-1;1,5;1;5;5;0,9", "line 4"),
         ("3,-1,1,1,5,nan,1", "line 4"),
-        ("0,-1,1,1,5,5,1", "from 1"),
-        ("3,-1,1,1,5,5,87", "0 to 1"),
+        ("0,-1,1,1,5,5,1", "line 4: frame must be a whole number from 1"),
+        ("3,-1,1,1,5,5,87", "line 4: score must be a number from 0 to 1, and is '87'"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, row, cause):

@@ -1,64 +1,157 @@
+import shutil
+import sqlite3
+
 import numpy as np
 import pytest
 from helpers import image_message, info_message, links, transform_message
-from rosbags.rosbag2 import StoragePlugin, Writer
+from recordings import write_bag, write_ros1_bag
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.replay.bag_types import type_store
-from planet_tracker_ros.replay.inputs import open_recording
+from planet_tracker_ros.replay.inputs import Reading, open_recording
+from planet_tracker_ros.replay.recording import Span
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import Topics
 
-STORE = type_store()
-IMAGE, INFO = "sensor_msgs/msg/Image", "sensor_msgs/msg/CameraInfo"
-TF = "tf2_msgs/msg/TFMessage"
+LEVEL = (-0.5, 0.5, -0.5, 0.5)
 
 
-def write_bag(path, storage, cameras=("/eye",)):
-    """Five frames at 10 Hz. Depth and TF come after their image, and the third image is broken."""
-    rows = []
-    for index in range(5):
+def rows_of(indices, cameras=("/eye",), broken=None):
+    """At 10 Hz. Depth and TF come after their image; the mount and the calibration come once."""
+    for index in indices:
         time = 100 + index / 10
-        image = image_message(
-            np.full((6, 8, 3), index, np.uint8), "hsv8" if index == 2 else "rgb8", time
-        )
-        info = info_message(8, 6, 8, header=image.header, r=np.zeros(9), d=np.zeros(5))
+        if index == 0:
+            yield "/tf_static", time, links(transform_message("base", "camera", 0, turn=LEVEL))
+        pixels = np.random.default_rng(index).integers(0, 256, (60, 80, 3), np.uint8)
+        pixels[0, 0] = index
+        image = image_message(pixels, "hsv8" if index == broken else "rgb8", time)
+        yield from ((f"{camera}/pixels", time + 0.001, image) for camera in cameras)
+        if index == 0:
+            yield "/eye/info", time + 0.01, info_message(80, 60, 80, header=image.header)
         depth = image_message(np.full((3, 4), 1000 + index, np.uint16), "16UC1", time + 0.004)
-        link = transform_message("odom", "camera", time, (index, 0, 0), (-0.5, 0.5, -0.5, 0.5))
-        rows += [(f"{camera}/pixels", IMAGE, time, image) for camera in cameras]
-        rows += [
-            ("/eye/info", INFO, time + 0.01, info),
-            ("/range/pixels", IMAGE, time + 0.02, depth),
-        ]
-        rows += [("/tf", TF, time + 0.05, links(link))]
-    with Writer(path, version=9, storage_plugin=storage) as writer:
-        kinds = {topic: kind for topic, kind, *_ in rows}
-        outlets = {t: writer.add_connection(t, kind, typestore=STORE) for t, kind in kinds.items()}
-        for topic, kind, time, message in rows:
-            writer.write(outlets[topic], round(time * 1e9), STORE.serialize_cdr(message, kind))
-    return path
+        yield "/range/pixels", time + 0.02, depth
+        yield "/tf", time + 0.05, links(transform_message("odom", "base", time, (index, 0, 0)))
 
 
-@pytest.mark.parametrize("storage", list(StoragePlugin))
-def test_topics_are_found_by_type_and_joined_by_stamp(tmp_path, storage):
-    bag = open_recording(write_bag(tmp_path / "bag", storage), Settings())
+def read(path, **reading):
+    bag = open_recording(path, Settings(), Reading(**reading))
     found = [
         (f.number, f.image[0, 0, 0], round(1000 * f.depth[0, 0]), f.pose.translation[0])
         for f in bag
     ]
-    assert found == [(index + 1, index, 1000 + index, index) for index in (0, 1, 3, 4)]
-    assert bag.faults.counts == {"image": 1}
+    return found, bag.faults.counts
+
+
+def expected(indices):
+    return [(index + 1, index, 1000 + index, index) for index in indices]
+
+
+def written(folder, form, rows):
+    """The bag, and its one file of messages."""
+    storage, _, compression = form.partition(" ")
+    if storage == "ROS1":
+        return [write_ros1_bag(folder / "é #1.bag", rows, compression)] * 2
+    bag = write_bag(folder / "é 1", rows, storage, compression or "NONE")
+    bag = bag.rename(folder / "é #1?")
+    return bag, next(bag.glob("é*"))
+
+
+FORMS = [
+    "MCAP",
+    "MCAP STORAGE",
+    "MCAP FILE",
+    "MCAP MESSAGE",
+    "SQLITE3",
+    "SQLITE3 FILE",
+    "SQLITE3 MESSAGE",
+    "ROS1",
+    "ROS1 BZ2",
+    "ROS1 LZ4",
+]
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_frames_as_a_folder_or_as_a_bare_file(tmp_path, form):
+    for path in written(tmp_path, form, rows_of(range(5), broken=2)):
+        assert read(path) == (expected([0, 1, 3, 4]), {"image": 1})
+
+
+@pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])
+def test_a_split_bag_is_read_in_numeric_order(tmp_path, storage):
+    (tmp_path / "drive").mkdir()
+    for index in range(12):
+        _, file = written(tmp_path / str(index), storage, rows_of([index]))
+        file.rename(tmp_path / "drive" / f"drive_{index}{file.suffix}")
+    assert read(tmp_path / "drive") == (expected(range(12)), {})
+
+
+@pytest.mark.parametrize(
+    "form", [form for form in FORMS if form not in ("MCAP MESSAGE", "SQLITE3 MESSAGE")]
+)
+@pytest.mark.parametrize("share", [0.55, 0.8])
+def test_a_cut_off_recording_yields_every_whole_frame_with_a_warning(tmp_path, form, share, caplog):
+    bag, file = written(tmp_path, form, rows_of(range(120)))
+    if bag.is_dir():
+        (bag / "metadata.yaml").unlink()
+    data = file.read_bytes()[: int(share * file.stat().st_size)]
+    file.write_bytes(data)
+    frames = list(open_recording(bag, Settings()))
+    assert [(f.number, f.image[0, 0, 0]) for f in frames] == [
+        (n + 1, n) for n in range(len(frames))
+    ]
+    assert all(frame.pose and frame.depth is not None for frame in frames[:-3])
+    assert "is cut off" in caplog.text
+    if form in ("MCAP", "ROS1"):
+        images = (message for topic, _, message in rows_of(range(120)) if topic == "/eye/pixels")
+        assert len(frames) == sum(image.data.tobytes() in data for image in images)
+    # Compression loses its last block, which holds about nine of these images.
+    assert len(frames) > 120 * share - (3 if form == "SQLITE3" else 11)
+
+
+def test_messages_in_sqlites_log_are_read_and_the_bag_is_left_alone(tmp_path):
+    _, file = written(tmp_path, "SQLITE3", rows_of(range(6)))
+    database = sqlite3.connect(file, isolation_level=None)
+    late = database.execute("SELECT * FROM messages WHERE id > 11").fetchall()
+    database.executescript("DELETE FROM messages WHERE id > 11; PRAGMA journal_mode=WAL")
+    database.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", late)
+    crashed = shutil.copytree(file.parent, tmp_path / "crashed")
+    database.close()
+    before = {path: path.read_bytes() for path in crashed.iterdir()}
+    assert read(crashed)[0] == expected(range(6))
+    assert before == {path: path.read_bytes() for path in crashed.iterdir()}
+
+
+def test_offsets_keep_the_numbers_and_what_was_sent_once(tmp_path):
+    path = write_bag(tmp_path / "bag", rows_of(range(130)))
+    assert read(path, span=Span(12, 12.3)) == (expected([120, 121, 122]), {})
+    assert list(open_recording(path, Settings(), Reading(span=Span(12, 12.3))).stamps()) == [
+        121,
+        122,
+        123,
+    ]
 
 
 def test_two_cameras_need_a_choice(tmp_path):
-    path = write_bag(tmp_path / "bag", StoragePlugin.MCAP, ("/eye", "/rear"))
+    path = write_bag(tmp_path / "bag", rows_of(range(3), ("/eye", "/rear")))
     with pytest.raises(TrackerError, match="--image-topic: /eye/pixels, /rear/pixels"):
-        open_recording(path, Settings())
-    assert len(list(open_recording(path, Settings(), topics=Topics("/rear/pixels")))) == 4
+        read(path)
+    assert len(read(path, topics=Topics("/rear/pixels"))[0]) == 3
 
 
-def test_a_damaged_bag_is_named(tmp_path):
-    path = write_bag(tmp_path / "bag", StoragePlugin.MCAP)
-    next(path.glob("*.mcap")).write_bytes(b"nonsense")
+@pytest.mark.parametrize("form", ["MCAP", "SQLITE3", "ROS1"])
+@pytest.mark.parametrize("content", [b"", b"nonsense" * 999])
+def test_a_file_that_is_no_bag_is_named(tmp_path, form, content):
+    bag, file = written(tmp_path, form, rows_of([0]))
+    file.write_bytes(content)
     with pytest.raises(TrackerError, match="cannot read the bag"):
-        open_recording(path, Settings())
+        read(bag)
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("aruco_images", (1280, 960)), ("single_depth_color_640x480", (640, 480))]
+)
+def test_real_drivers_ros1_bags_give_calibrated_frames(data, name, size):
+    bag = open_recording(data / "driver-bags" / f"{name}.bag", Settings())
+    (frame,) = bag
+    assert frame.size == size
+    assert 0.7 < frame.camera.focal[0] < 1.1
+    assert bool(bag.topics.depth and bag.topics.depth_info) == ("depth" in name)

@@ -1,6 +1,7 @@
 """Tracks drawn over the image, and on a map seen from above."""
 
 from collections import defaultdict, deque
+from typing import Any
 
 import cv2
 import numpy as np
@@ -14,10 +15,10 @@ TRAIL = 60  # frames
 MARGIN = 2.0  # metres
 
 
-def draw_boxes(image: np.ndarray, tracks: list[Track]) -> None:
+def draw_boxes(image: np.ndarray, tracks: list[Track], scale: Any = (1, 1)) -> None:
     for track in tracks:
         if track.visible:
-            left, top, width, height = np.rint(track.box).astype(int).tolist()
+            left, top, width, height = np.rint(track.box * np.tile(scale, 2)).astype(int).tolist()
             cv2.rectangle(image, (left, top), (left + width, top + height), _colour(track), 2)
             _write(
                 image, f"{track.id} {track.class_name}", (left, max(top - 5, 12)), _colour(track)

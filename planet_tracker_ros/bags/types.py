@@ -16,7 +16,7 @@ ZEROS = {"bool": False, "string": "", "float32": 0.0, "float64": 0.0}
 
 
 @cache
-def type_store(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
+def type_store() -> Typestore:
     texts = {
         f"{package}/msg/{name}": "\n".join(fields)
         for package, messages in DEFINITIONS.items()
@@ -24,7 +24,7 @@ def type_store(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
     }
     for name in (f"planet_tracker_msgs/msg/{kind}" for kind in OURS):
         texts[name] = shipped_file(f"{name}.msg").read_text()
-    store = get_typestore(distribution)
+    store = get_typestore(Stores.ROS2_JAZZY)
     for name, text in texts.items():
         store.register(get_types_from_msg(text, name))
     return store

@@ -1,0 +1,1 @@
+"""Bag files of ROS 1 and ROS 2, without ROS."""

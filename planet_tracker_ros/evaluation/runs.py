@@ -1,0 +1,133 @@
+"""Makes or finds each run's tracks for one sequence."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from planet_tracker_ros.bags.files import is_bag
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.evaluation.plan import Plan
+from planet_tracker_ros.evaluation.recorded import read_recorded
+from planet_tracker_ros.evaluation.sequences import Sequence
+from planet_tracker_ros.evaluation.tracked import Tracked, read_tracked
+from planet_tracker_ros.proposals.remembered import Remembered
+from planet_tracker_ros.replay.inputs import open_recording
+from planet_tracker_ros.replay.recording import Recording
+from planet_tracker_ros.replay.run import track_recording
+from planet_tracker_ros.results.folder import BAG, VIDEO, read_summary, refuse_to_overwrite
+from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker import Tracker, load_tracker
+from planet_tracker_ros.tracker.assembly import checkpoint_of
+
+# Variants that agree in these can share their networks and their detections.
+LOADED = (
+    *("model", "detector", "detector_megapixels", "detector_tiles", "detector_midpoint", "classes"),
+    *("depth_model", "runtime", "device"),
+)
+logger = logging.getLogger(__name__)
+
+
+def make_runs(sequence: Sequence, plan: Plan, progress: bool) -> None:
+    """Track what an earlier evaluation has not finished."""
+    loaded: Tracker | None = None
+    for name, asked in sorted(plan.variants.items(), key=lambda item: _loaded(item[1])):
+        settings, folder = settings_for(sequence, asked), folder_of(sequence, name, plan)
+        request = _request(sequence, settings, plan)
+        if not plan.extras.overwrite and _is_finished(folder, request, plan):
+            logger.info("%s is finished", folder)
+            continue
+        recording = open_sequence(sequence, plan, settings)
+        if not loaded or _loaded(loaded.settings) != _loaded(settings):
+            loaded = load_tracker(settings)
+            if len(plan.variants) > 1 and not loaded.detector.lags:
+                loaded.detector = Remembered(loaded.detector)
+        tracker = Tracker(settings, loaded.engine, loaded.detector, loaded.depth_model)
+        track_recording(
+            recording, tracker, folder, replace(plan.extras, overwrite=True), progress, request
+        )
+
+
+def read_run(sequence: Sequence, name: str, plan: Plan) -> Tracked:
+    if name in plan.variants:
+        return read_tracked(folder_of(sequence, name, plan))
+    for path in _places(sequence, plan.given[name], plan.alone):
+        if path.exists() and is_bag(path):
+            stamps = open_sequence(sequence, plan).stamps()
+            return read_recorded(path, plan.tracks_topic, stamps, plan.settings.world_frame)
+        if path.is_file() or (path / "tracks.txt").is_file():
+            return read_tracked(path)
+    wanted = f"{sequence.name}.txt or {sequence.name}/tracks.txt"
+    raise TrackerError(f"{plan.given[name]} has no {wanted}")
+
+
+def open_sequence(sequence: Sequence, plan: Plan, settings: Settings | None = None) -> Recording:
+    """Without settings, only its images are of interest."""
+    if not sequence.source:
+        raise TrackerError("it has labels and no images")
+    return open_recording(sequence.source, settings or Settings(geometry="none"), plan.reading)
+
+
+def folder_of(sequence: Sequence, name: str, plan: Plan) -> Path:
+    return plan.out / sequence.name / quote(name, safe="=,")
+
+
+def settings_for(sequence: Sequence, settings: Settings) -> Settings:
+    """A det.txt may be named from inside each sequence's folder."""
+    own = sequence.folder / settings.detector
+    return replace(
+        settings,
+        detector=str(own) if own.is_file() else settings.detector,
+        classes=settings.classes or sequence.benchmark_classes,
+    )
+
+
+def _places(sequence: Sequence, root: Path, alone: bool) -> Iterator[Path]:
+    for name in (sequence.name, Path(sequence.name).name):
+        yield from (root / name, root / f"{name}.txt", root / "data" / f"{name}.txt")
+        yield from (
+            path.parent for path in sorted((root / name).glob("*/tracks.txt"))[:1] if root.is_dir()
+        )
+    if alone:
+        yield root
+
+
+def _loaded(settings: Settings) -> str:
+    return repr([settings.geometry == "monocular", *(getattr(settings, name) for name in LOADED)])
+
+
+def _request(sequence: Sequence, settings: Settings, plan: Plan) -> Any:
+    """All that the tracks depend on, in the form that JSON gives back."""
+    source, read = (
+        sequence.source or sequence.folder,
+        [checkpoint_of(settings), Path(settings.detector)],
+    )
+    files = (
+        [source]
+        if source.is_file()
+        else (p for p in source.rglob("*") if plan.out not in p.parents)
+    )
+    request = {
+        "settings": asdict(settings),
+        "reading": repr(plan.reading),
+        "input_bytes": sum(
+            file.stat().st_size for file in files if file.is_file() and file.parent.name != "gt"
+        ),
+        "files": [hashlib.sha256(file.read_bytes()).hexdigest() for file in read if file.is_file()],
+    }
+    return json.loads(json.dumps(request))
+
+
+def _is_finished(folder: Path, request: Any, plan: Plan) -> bool:
+    summary = read_summary(folder)
+    if summary.get("partial"):
+        return False
+    if summary.get("request") != request:
+        refuse_to_overwrite(folder, "results of other settings or input")
+        return False
+    wanted = {VIDEO: plan.extras.video, BAG: plan.extras.bag}
+    return all((folder / name).exists() for name in wanted if wanted[name])
