@@ -22,6 +22,7 @@ setup(
         (f"share/{NAME}", ["package.xml"]),
         (f"share/{NAME}/config", glob("config/*.*")),
         (f"share/{NAME}/config/presets", glob("config/presets/*")),
+        (f"share/{NAME}/config/recipes", glob("config/recipes/*")),
         (f"share/{NAME}/launch", glob("launch/*.py")),
         (f"share/{NAME}/planet_tracker_msgs/msg", glob("planet_tracker_msgs/msg/*")),
         (f"share/{NAME}/models", glob("models/*")),

@@ -1,10 +1,10 @@
 # Every setting at its default, for params:= and for --params.
 /**:
   ros__parameters:
-    # Tracker checkpoint. Empty means the shipped weights.
+    # Tracker checkpoint, or a folder from export. Empty means the shipped weights.
     model: ""
-    # Hub name or folder of a transformers object detector, a MOTChallenge det.txt, or topic for
-    # the boxes of another node.
+    # Hub name or folder of a transformers object detector, a MOTChallenge det.txt, topic for the
+    # boxes of another node, or none for a model with classes of its own.
     detector: "facebook/detr-resnet-50"
     # Seconds of stream time between detector runs; 0 is every frame. -1 means 0.25 for a model on
     # a CPU, and 0 otherwise.

@@ -33,11 +33,13 @@ def setting(default: Any, meaning: str, *allowed: Any) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    model: str = setting("", "Tracker checkpoint. Empty means the shipped weights.")
+    model: str = setting(
+        "", "Tracker checkpoint, or a folder from export. Empty means the shipped weights."
+    )
     detector: str = setting(
         "facebook/detr-resnet-50",
         "Hub name or folder of a transformers object detector, a MOTChallenge det.txt, "
-        "or topic for the boxes of another node.",
+        "topic for the boxes of another node, or none for a model with classes of its own.",
     )
     detector_period: float = setting(
         AUTOMATIC,

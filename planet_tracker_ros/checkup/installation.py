@@ -11,15 +11,21 @@ from planet_tracker_ros.errors import TrackerError, first_line
 from planet_tracker_ros.files import cache_folder
 from planet_tracker_ros.settings import Settings
 
-LIBRARIES = ("numpy", "scipy", "cv2", "PIL", "torch", "torchvision", "timm", "transformers")
+LIBRARIES = ("numpy", "scipy", "cv2", "PIL")
+PYTORCH = ("torch", "torchvision", "timm", "transformers")  # an exported model does without
 ROS_PACKAGES = ("sensor_msgs", "vision_msgs", "visualization_msgs", "diagnostic_msgs", "tf2_msgs")
 
 
 def check_installation(settings: Settings) -> Iterator[Finding]:
     yield Finding(OK, f"Python {sys.version.split()[0]} at {sys.executable}")
-    broken = [*_imports(LIBRARIES, "pip install -r requirements.txt, with this Python")]
+    needed = (
+        LIBRARIES
+        if (Path(settings.model).expanduser() / "model.json").exists()
+        else LIBRARIES + PYTORCH
+    )
+    broken = [*_imports(needed, "pip install -r requirements.txt, with this Python")]
     yield from broken or [
-        Finding(OK, ", ".join(f"{n} {sys.modules[n].__version__}" for n in LIBRARIES))
+        Finding(OK, ", ".join(f"{n} {sys.modules[n].__version__}" for n in needed))
     ]
     yield from _ros()
     existing = next(
@@ -60,12 +66,12 @@ def _ros() -> Iterator[Finding]:
 
 
 def _models(settings: Settings) -> Iterator[Finding]:
-    from planet_tracker_ros.network.checkpoint import read_architecture
     from planet_tracker_ros.runtime.hub_model import cached_folder
+    from planet_tracker_ros.runtime.model_folder import read_model
     from planet_tracker_ros.tracker.assembly import checkpoint_of, names_a_hub_model
 
     try:
-        read_architecture(checkpoint_of(settings))
+        read_model(checkpoint_of(settings))
         yield Finding(OK, f"weights {checkpoint_of(settings)}")
     except TrackerError as error:
         yield Finding(PROBLEM, str(error), "check the setting model, or install the package again")

@@ -4,10 +4,17 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from planet_tracker_ros.cli import doctor, evaluate, track, train
+from planet_tracker_ros.cli import doctor, evaluate, export, lift, track, train
 from planet_tracker_ros.shell import run_command
 
-COMMANDS = {"track": track, "eval": evaluate, "train": train, "doctor": doctor}
+COMMANDS = {
+    "track": track,
+    "eval": evaluate,
+    "train": train,
+    "lift": lift,
+    "export": export,
+    "doctor": doctor,
+}
 
 
 class Parser(argparse.ArgumentParser):

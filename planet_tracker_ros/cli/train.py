@@ -1,40 +1,78 @@
-"""Train the tracker's network on scenes generated from stills and trajectories."""
+"""Train a tracker for your own classes and site. The same command again resumes a killed run."""
 
 import argparse
+import time
 from dataclasses import replace
 from pathlib import Path
 
-from planet_tracker_ros.cli.options import positive
+from planet_tracker_ros.cli.options import add_input_options, positive, reading_from, settings_from
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.training.recipe import RECIPES, Recipe
-
-STAGES = ["clips", "centres", "identities"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("inputs", type=Path, nargs="+", metavar="INPUT", help="COCO stills; MOTChallenge labels")
+    add(
+        "inputs",
+        type=Path,
+        nargs="+",
+        metavar="INPUT",
+        help="sequences, labelled or not; COCO stills",
+    )
     add("--out", type=Path, required=True, metavar="DIR", help="for model.safetensors")
-    add("--recipe", choices=list(RECIPES), default="cpu")
-    add("--minutes", type=positive, default=60.0, metavar="N", help="default: %(default)g")
-    add("--stage", choices=STAGES, help="run only this one")
-    add("--start", type=Path, metavar="FILE", help="a checkpoint to go on from")
+    add(
+        "--recipe",
+        default="site",
+        metavar="NAME",
+        help="in config/recipes, or a file; default: site",
+    )
+    add("--minutes", type=positive, default=30.0, metavar="N", help="default: %(default)g")
+    add("--steps", type=positive, metavar="N", help="this many in all, whatever time they take")
+    add("--stages", nargs="+", metavar="NAME", help="run only these of the recipe's")
+    add("--weights", type=Path, metavar="FILE", help="a checkpoint to start from")
     add("--learning-rate", type=positive, metavar="N", help="the peak; default: the recipe's")
-    add("--teacher", default=Recipe.teacher, metavar="NAME", help="a hub ViT to distil, or ''")
+    add(
+        "--validate",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="INPUT",
+        help="default: the inputs' last tenth",
+    )
+    add_input_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    checkpoint = options.out / "model.safetensors"
-    if checkpoint.exists():
-        raise TrackerError(f"{checkpoint} exists: choose another --out")
-    if options.stage in STAGES[1:] and not options.start:
-        raise TrackerError(f"the {options.stage} stage needs --start, from the clips stage")
-    from planet_tracker_ros.training.scenes.footage import Material
-    from planet_tracker_ros.training.stages import train
+    started = time.monotonic()
+    from planet_tracker_ros.training.recipe import read_recipe
 
-    Material.locate(options.inputs)
-    recipe = replace(RECIPES[options.recipe], teacher=options.teacher)
-    recipe = replace(recipe, learning_rate=options.learning_rate or recipe.learning_rate)
-    stages = [options.stage] if options.stage else STAGES
-    train(options.inputs, checkpoint, recipe, options.minutes, stages, options.start)
-    print(checkpoint)
+    recipe = read_recipe(options.recipe)
+    for unknown in set(options.stages or ()) - recipe.stages.keys():
+        raise TrackerError(f"the recipe has no stage {unknown}; it has {', '.join(recipe.stages)}")
+    stages = {
+        name: share
+        for name, share in recipe.stages.items()
+        if name in (options.stages or recipe.stages)
+    }
+    if next(iter(stages)) != next(iter(recipe.stages)) and not options.weights:
+        raise TrackerError(
+            f"starting at {next(iter(stages))} needs --weights from the stage before"
+        )
+    from planet_tracker_ros.training.stages import Request, train
+    from planet_tracker_ros.training.team import joined_team
+
+    request = Request(
+        inputs=[path.resolve() for path in options.inputs],
+        validation=[path.resolve() for path in options.validate],
+        recipe=replace(
+            recipe, stages=stages, learning_rate=options.learning_rate or recipe.learning_rate
+        ),
+        minutes=options.minutes,
+        steps=options.steps and round(options.steps),
+        weights=options.weights and options.weights.resolve(),
+        settings=settings_from(options),
+        reading=reading_from(options),
+    )
+    with joined_team() as team:
+        train(request, options.out, team, started)
+        if team.leads:
+            print(options.out / "model.safetensors")

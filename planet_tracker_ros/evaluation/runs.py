@@ -44,7 +44,7 @@ def make_runs(sequence: Sequence, plan: Plan, progress: bool) -> None:
         recording = open_sequence(sequence, plan, settings)
         if not loaded or _loaded(loaded.settings) != _loaded(settings):
             loaded = load_tracker(settings)
-            if len(plan.variants) > 1 and not loaded.detector.lags:
+            if len(plan.variants) > 1 and settings.detector not in ("topic", "none"):
                 loaded.detector = Remembered(loaded.detector)
         tracker = Tracker(settings, loaded.engine, loaded.detector, loaded.depth_model)
         track_recording(
@@ -102,10 +102,8 @@ def _loaded(settings: Settings) -> str:
 
 def _request(sequence: Sequence, settings: Settings, plan: Plan) -> Any:
     """All that the tracks depend on, in the form that JSON gives back."""
-    source, read = (
-        sequence.source or sequence.folder,
-        [checkpoint_of(settings), Path(settings.detector)],
-    )
+    source, model = sequence.source or sequence.folder, checkpoint_of(settings)
+    read = [model, *sorted(model.glob("model.*")), Path(settings.detector)]
     files = (
         [source]
         if source.is_file()

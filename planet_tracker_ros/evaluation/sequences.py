@@ -65,4 +65,6 @@ def _walk(folder: Path, root: Path) -> Iterator[Sequence]:
 
 
 def _truth_in(folder: Path) -> Path | None:
-    return path if (path := folder / "gt" / "gt.txt").is_file() else None
+    """The second place is BFT's."""
+    apart = folder.parent.parent / "annotations_mot" / folder.parent.name / f"{folder.name}.txt"
+    return next((path for path in (folder / "gt" / "gt.txt", apart) if path.is_file()), None)

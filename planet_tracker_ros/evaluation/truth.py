@@ -11,6 +11,7 @@ from planet_tracker_ros.replay.kitti import Vehicle, beside
 from planet_tracker_ros.text_files import Column, read_rows, read_table
 
 COLUMNS = (FRAME, IDENTITY, *BOX, Column("counted", default=1), Column("class", default=1))
+CENTRES = (FRAME, IDENTITY, Column("x"), Column("y"), Column("z"), Column("valid", default=1))
 KITTI_COUNTED = ("car", "pedestrian")
 
 
@@ -47,8 +48,8 @@ def read_truth(path: Path, rules: str = "auto") -> Truth:
     rules = rules if rules != "auto" else "mot15" if classless else "mot17"
     if rules != "mot15" and not np.isin(rows[:, 7], range(1, 14)).all():
         raise TrackerError(f"{path}: classes must be from 1 to 13, or give --rules mot15")
-    table = read_table(centres, (FRAME, IDENTITY, "x", "y", "z")) if centres.exists() else rows[:0]
-    return Truth(rules, rows, {(int(row[0]), int(row[1])): row[2:] for row in table}, [])
+    table = read_table(centres, CENTRES) if centres.exists() else rows[:0]
+    return Truth(rules, rows, {(int(row[0]), int(row[1])): row[2:5] for row in table if row[5]}, [])
 
 
 def check_identities(path: Path, rows: np.ndarray) -> None:

@@ -1,5 +1,6 @@
 """Boxes as NumPy arrays of (centre x, centre y, width, height), in fractions of the image."""
 
+import cv2
 import numpy as np
 
 
@@ -50,3 +51,11 @@ def from_mot(rows: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 def to_mot(boxes: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     return to_extents(boxes) * np.tile(size, 2) + [1, 1, 0, 0]
+
+
+def without_duplicates(
+    boxes: np.ndarray, scores: np.ndarray, labels: np.ndarray, iou: float
+) -> list[int]:
+    """The indices of the boxes that no better one of their class overlaps by more than `iou`."""
+    extents = to_extents(boxes).tolist()
+    return list(cv2.dnn.NMSBoxesBatched(extents, scores.tolist(), labels.tolist(), 0, iou))

@@ -7,6 +7,8 @@ GRID = 7
 CELLS = GRID * GRID
 # How many numbers sum up an identity's past.
 HISTORY = 6
+# Detect queries beyond one for each slot.
+SPARE_QUERIES = 16
 
 
 @dataclass(frozen=True)
@@ -23,3 +25,4 @@ class Architecture:
     image_area: int = 512 * 384  # pixels that an image is resized to
     lifting: bool = True  # these two are switched off only to measure their worth
     anchored: bool = True
+    classes: tuple[str, ...] = ()  # that it finds by itself; with none it needs a detector

@@ -41,3 +41,11 @@ def shared_area(first: Tensor, second: Tensor) -> Tensor:
 def iou(first: Tensor, second: Tensor) -> Tensor:
     shared = shared_area(first, second)
     return shared / (area(first) + area(second) - shared + 1e-9)
+
+
+def giou(first: Tensor, second: Tensor) -> Tensor:
+    (low, high), (other_low, other_high) = (to_corners(b).split(2, -1) for b in (first, second))
+    sides = torch.maximum(high, other_high) - torch.minimum(low, other_low)
+    shared = shared_area(first, second)
+    union = area(first) + area(second) - shared + 1e-9
+    return shared / union - 1 + union / (sides[..., 0] * sides[..., 1] + 1e-9)

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from planet_tracker_ros.network.anchors import AnchorHead
 from planet_tracker_ros.network.appearance import AppearanceHead
 from planet_tracker_ros.network.architecture import CELLS, Architecture
 from planet_tracker_ros.network.box_ops import clip_to_image
@@ -39,11 +40,16 @@ class TrackerNetwork(nn.Module):
         self.visibility = mlp(size + CELLS + 1, size, 1)
         self.confidence = residual_head(size, size, 1)
         self.identify = IdentityDecoder(architecture)
+        self.anchors = AnchorHead(architecture) if architecture.classes else None
 
     def encode(self, image: Tensor, geometry: Tensor) -> tuple[Tensor, ...]:
-        """An RGB image [B, H, W, 3] and its described point map to the maps of `Features`."""
+        """An RGB image [B, H, W, 3] and its described point map to the maps of `Features`.
+
+        With classes, the anchors follow. They see no geometry, which training may have lacked.
+        """
         match, appearance, levels = self.fenet(image.permute(0, 3, 1, 2).float())
-        return stack_pyramid(match), stack_pyramid(appearance), *self.lifting(levels, geometry)
+        maps = stack_pyramid(match), stack_pyramid(appearance), *self.lifting(levels, geometry)
+        return (*maps, self.anchors(levels[0])) if self.anchors else maps
 
     def seed(self, match: Tensor, boxes: Tensor) -> Tensor:
         """The templates [B, Q, CELLS, C] of boxes [B, Q, 4]."""

@@ -73,3 +73,23 @@ class Verdict(NamedTuple):
 
     logits: Array  # [P, I + 2]: each identity, then a new object, then a false box
     boxes: Array  # [P, I, 4]: the box, if it is that identity
+
+
+def names_of(step: str, with_anchors: bool) -> tuple[list[str], list[str]]:
+    """Of the inputs and of the outputs of one step's graph."""
+
+    def fields(prefix: str, record: Any) -> list[str]:
+        return [f"{prefix}_{name}" for name in record._fields]
+
+    maps = ["match", "appearance", "fine", "middle", "coarse"]
+    following = ["points", "optics", *maps, *fields("track", TrackQueries)]
+    return {
+        "encode": (["image", "points"], maps + ["anchors"] * with_anchors),
+        "follow": (following, fields("decoded", Decoded)),
+        "decode": (following + fields("proposal", DetectQueries), fields("decoded", Decoded)),
+        "identify": (
+            fields("sighting", Sightings) + fields("memory", Memories),
+            fields("verdict", Verdict),
+        ),
+        "seed": (["match", "boxes"], ["templates"]),
+    }[step]

@@ -29,6 +29,8 @@ class Step(nn.Module):
         proposals = DetectQueries(*rest[end:]) if rest[end:] else None
         return self.network.decode(features, optics, TrackQueries(*rest[MAPS:end]), proposals)
 
+    follow = decode
+
     def identify(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         split = len(Sightings._fields)
         return self.network.identify(Sightings(*inputs[:split]), Memories(*inputs[split:]))

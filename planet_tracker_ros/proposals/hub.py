@@ -1,12 +1,10 @@
 """Proposals from a transformers object detector, on the hub or in a folder."""
 
-import cv2
 import numpy as np
 from scipy.special import expit, softmax
 
-from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.geometry.boxes import to_extents
+from planet_tracker_ros.geometry.boxes import without_duplicates
 from planet_tracker_ros.geometry.resizing import fitted_size, resize
 from planet_tracker_ros.proposals import source, tiles
 from planet_tracker_ros.runtime.graph import Runtime
@@ -29,7 +27,7 @@ class HubProposals(source.ProposalSource):
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
-        self.wanted = self._wanted_classes(settings.class_names)
+        self.wanted = source.wanted_classes(self.class_names, settings, settings.detector)
         super().configure(settings)
 
     def propose(self, frame: Frame) -> source.Proposals:
@@ -43,10 +41,7 @@ class HubProposals(source.ProposalSource):
         scores = softmax(logits, axis=1)[:, :-1] if saturated else expit(logits)
         labels, midpoint = scores.argmax(1), self.midpoint_for(saturated)
         scores = scores.max(1) * self.wanted[labels]
-        extents = to_extents(boxes).tolist()
-        kept = list(
-            cv2.dnn.NMSBoxesBatched(extents, scores.tolist(), labels.tolist(), 0, DUPLICATE_IOU)
-        )
+        kept = without_duplicates(boxes, scores, labels, DUPLICATE_IOU)
         return source.calibrated(boxes[kept], scores[kept], labels[kept], midpoint)
 
     def _detect(self, frame: Frame, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -56,14 +51,3 @@ class HubProposals(source.ProposalSource):
         boxes, logits = self.model(resize(tiles.crop(frame.image, window), size))
         boxes, whole = tiles.in_image(boxes, window)
         return boxes[whole], logits[whole]
-
-    def _wanted_classes(self, asked: list[str]) -> np.ndarray:
-        known = [name.lower() for name in self.class_names]
-        names = [name.lower() for name in asked]
-        for name in names:
-            if name not in known:
-                listed = ", ".join(sorted(set(known) - {"n/a"}))
-                raise TrackerError(
-                    f"{self.settings.detector} has no class {name!r}; it has {listed}"
-                )
-        return np.isin(known, names or list(set(known) - {"n/a"}))

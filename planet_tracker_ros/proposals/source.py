@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image
 from planet_tracker_ros.settings import AUTOMATIC, Settings
@@ -42,6 +43,10 @@ class ProposalSource(ABC):
     def propose(self, frame: Frame) -> Proposals | None:
         """None if it has nothing to say about this frame, which is not an empty frame."""
 
+    def propose_with(self, frame: Frame, anchors: np.ndarray | None) -> Proposals | None:
+        """What the tracker calls. `anchors` is its own network's map, if that has classes."""
+        return self.propose(frame)
+
     def overdue(self, frame: Frame) -> tuple[float, Proposals] | None:
         """The time of an earlier frame and its proposals, if they have only now come."""
         return None
@@ -62,3 +67,13 @@ def calibrated(
     order = np.argsort(-logits, kind="stable")
     order = order[((logits > LOWEST_LOGIT) & (boxes[:, 2:].min(1) > SMALLEST_SIDE))[order]]
     return Proposals(boxes[order], logits[order].clip(max=HIGHEST_LOGIT), labels[order])
+
+
+def wanted_classes(class_names: list[str], settings: Settings, owner: str) -> np.ndarray:
+    """A mask over the classes that the detector called `owner` knows."""
+    known = [name.lower() for name in class_names]
+    real, asked = set(known) - {"n/a"}, [name.lower() for name in settings.class_names]
+    for name in asked:
+        if name not in real:
+            raise TrackerError(f"{owner} has no class {name!r}; it has {', '.join(sorted(real))}")
+    return np.isin(known, asked or list(real))

@@ -18,10 +18,14 @@ TOLERANCE = 0.02
 logger = logging.getLogger(__name__)
 
 
-def choose_runtime(name: str, device: str, probe: Callable[[Runtime], np.ndarray]) -> Runtime:
+def choose_runtime(
+    name: str, device: str, probe: Callable[[Runtime], np.ndarray], onnx_only: bool = False
+) -> Runtime:
     """A GPU runtime is taken only if `probe` gives the same numbers on it as on the CPU."""
     choices = [(n, d) for n, d in FASTEST_FIRST if name in ("auto", n) and device in ("auto", d)]
-    faults = []
+    if onnx_only and name == "torch":
+        raise TrackerError("an exported model needs runtime=onnxruntime or openvino")
+    choices, faults = [choice for choice in choices if not (onnx_only and choice[0] == "torch")], []
     for choice in choices or [(name, device)]:
         if choice[1] == "cuda" and device == "auto" and not find_library("cuda"):
             continue

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from planet_tracker_ros.network.checkpoint import load_checkpoint, read_architecture
+from planet_tracker_ros.network.checkpoint import load_checkpoint
 from planet_tracker_ros.network.records import (
     Decoded,
     DetectQueries,
@@ -18,8 +18,10 @@ from planet_tracker_ros.network.records import (
     Sightings,
     TrackQueries,
     Verdict,
+    names_of,
 )
 from planet_tracker_ros.runtime.graph import Graph, Program, Runtime, signature
+from planet_tracker_ros.runtime.model_folder import read_model
 
 
 class Encoded(NamedTuple):
@@ -27,18 +29,25 @@ class Encoded(NamedTuple):
 
     points: np.ndarray
     maps: Sequence[Any]
+    anchors: np.ndarray | None = None
 
 
 class Engine:
-    def __init__(self, checkpoint: Path, runtime: Runtime) -> None:
-        self.checkpoint, self.runtime = checkpoint, runtime
-        self.architecture = read_architecture(checkpoint)
-        self.digest = hashlib.sha256(checkpoint.read_bytes()).hexdigest()
+    def __init__(self, path: Path, runtime: Runtime) -> None:
+        self.model, self.runtime = read_model(path), runtime
+        self.architecture = self.model.architecture
         self.programs: dict[tuple, Program] = {}
+
+    @cached_property
+    def digest(self) -> str:
+        return "" if self.model.fixed else hashlib.sha256(self.model.path.read_bytes()).hexdigest()
 
     def encode(self, image: np.ndarray, points: np.ndarray) -> Encoded:
         inputs = _batched([image, points])
-        return Encoded(inputs[1], self._run("encode", inputs))
+        maps = self._run("encode", inputs)
+        if not self.architecture.classes:
+            return Encoded(inputs[1], maps)
+        return Encoded(inputs[1], maps[:-1], self.runtime.fetch(maps[-1])[0])
 
     def decode(
         self,
@@ -53,7 +62,9 @@ class Engine:
             *frame.maps,
             *_batched([*tracks, *(proposals or ())]),
         ]
-        return Decoded(*(part[0] for part in self._run("decode", inputs)))
+        return Decoded(
+            *(part[0] for part in self._run("decode" if proposals else "follow", inputs))
+        )
 
     def identify(self, sightings: Sightings, memories: Memories) -> Verdict:
         return Verdict(*(p[0] for p in self._run("identify", _batched([*sightings, *memories]))))
@@ -64,8 +75,9 @@ class Engine:
     def _run(self, step: str, inputs: list[Any]) -> Sequence[Any]:
         shapes = signature(inputs)
         if (step, shapes) not in self.programs:
-            first = step == "encode"
-            graph = Graph(step, lambda: self._module(step), shapes, self.digest, first, first)
+            first, names = step == "encode", names_of(step, bool(self.architecture.classes))
+            file, build = self.model.graph_file(step), partial(self._module, step)
+            graph = Graph(step, build, shapes, self.digest, first, first, names, file)
             self.programs[step, shapes] = self.runtime.load(graph)
         return self.programs[step, shapes](*inputs)
 
@@ -76,7 +88,7 @@ class Engine:
 
     @cached_property
     def _network(self) -> Any:
-        return load_checkpoint(self.checkpoint)
+        return load_checkpoint(self.model.path)
 
 
 def _batched(arrays: Sequence[np.ndarray]) -> list[np.ndarray]:

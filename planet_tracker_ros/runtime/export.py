@@ -17,6 +17,8 @@ logger = logging.getLogger(__name__)
 
 
 def exported(graph: Graph) -> Path:
+    if graph.file:
+        return graph.file
     key = hashlib.sha256(repr((graph.weights, graph.inputs, _toolchain())).encode()).hexdigest()
     path = cache_folder() / f"{graph.name}-{key[:20]}.onnx"
     if not path.exists():
@@ -31,13 +33,15 @@ def _export(graph: Graph, path: Path) -> None:
 
     for talkative in ("torch.onnx", "onnxscript", "onnx_ir"):
         logging.getLogger(talkative).setLevel(logging.ERROR)
+    inputs, outputs = graph.names or (None, None)
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
         torch.onnx.export(
             graph.build(),
             tuple(torch.from_numpy(np.zeros(*entry)) for entry in graph.inputs),
             path,
-            input_names=[f"input{index}" for index in range(len(graph.inputs))],
+            input_names=inputs,
+            output_names=outputs,
             opset_version=OPSET,
             dynamo=True,
             external_data=False,

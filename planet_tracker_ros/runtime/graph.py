@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -21,6 +22,8 @@ class Graph:
     weights: str  # changes whenever the weights do
     tolerant: bool = False  # it may run in 16 bits, which would ruin coordinates
     resident: bool = False  # its outputs stay on the device, until it next runs
+    names: tuple[list[str], list[str]] | None = None  # of its inputs and its outputs
+    file: Path | None = None  # an export that came with the model
 
 
 class Runtime(Protocol):
@@ -28,6 +31,8 @@ class Runtime(Protocol):
     device: str
 
     def load(self, graph: Graph) -> Program: ...
+
+    def fetch(self, resident: Any) -> np.ndarray: ...
 
 
 def signature(inputs: Sequence[Any]) -> Signature:

@@ -51,3 +51,6 @@ class OnnxRuntime:
             return binding.get_outputs() if graph.resident else binding.copy_outputs_to_cpu()
 
         return run
+
+    def fetch(self, resident: Any) -> np.ndarray:
+        return resident.numpy()

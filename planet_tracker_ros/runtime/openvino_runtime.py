@@ -32,3 +32,6 @@ class OpenVinoRuntime:
             return request.infer(inputs, share_inputs=True, share_outputs=graph.resident).to_tuple()
 
         return run
+
+    def fetch(self, resident: Any) -> Any:
+        return resident

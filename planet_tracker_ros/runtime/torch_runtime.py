@@ -26,3 +26,6 @@ class TorchRuntime:
             return outputs if graph.resident else [part.cpu().numpy() for part in outputs]
 
         return run
+
+    def fetch(self, resident: Any) -> Any:
+        return resident.cpu().numpy()

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from planet_tracker_ros.geometry.boxes import clip_to_image, pairwise_iou
+from planet_tracker_ros.network.architecture import SPARE_QUERIES
 from planet_tracker_ros.network.records import DetectQueries
 from planet_tracker_ros.proposals.source import Proposals
-
-SPARE_QUERIES = 16  # beyond one for each slot
 
 
 class Detected(NamedTuple):

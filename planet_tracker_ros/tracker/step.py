@@ -9,7 +9,7 @@ from planet_tracker_ros.geometry.boxes import area, clip_to_image, complete_cut_
 from planet_tracker_ros.geometry.positions import Points
 from planet_tracker_ros.network.records import DetectQueries, Sightings
 from planet_tracker_ros.proposals.source import Proposals
-from planet_tracker_ros.runtime.engine import Engine
+from planet_tracker_ros.runtime.engine import Encoded, Engine
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.assignment import NEW, Claim, claims_of
 from planet_tracker_ros.tracker.detect_queries import Detected, detect_queries
@@ -25,11 +25,13 @@ LEAST_IN_VIEW = 0.15  # share of a box
 class Step:
     """After `run`, `boxes`, `scores`, `visible` and `points` have a row for each slot."""
 
-    def __init__(self, state: State, view: View, engine: Engine, settings: Settings) -> None:
+    def __init__(
+        self, state: State, view: View, encoded: Encoded, engine: Engine, settings: Settings
+    ) -> None:
         self.view, self.engine, self.settings, self.time = view, engine, settings, state.time
         self.queries, self.identities = state.queries, state.identities
         self.expected = self.identities.bearings.boxes(view.camera)
-        self.overflow = 0
+        self.encoded, self.overflow = encoded, 0
 
     def run(self, proposals: Proposals | None) -> None:
         if proposals is None:
@@ -47,7 +49,6 @@ class Step:
         """Run the decoder, and see what each track query makes of its object."""
         view, queries, count = self.view, self.queries, self.settings.max_tracks
         tracks = queries.track_queries(self.expected, self.identities.bearings.spreads())
-        self.encoded = self.engine.encode(view.image, view.points)
         self.decoded = decoded = self.engine.decode(self.encoded, view.optics, tracks, proposals)
         queries.advance(decoded.states[:count], decoded.queries)
         boxes = decoded.boxes[:, -1].astype(float)

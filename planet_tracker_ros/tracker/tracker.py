@@ -5,8 +5,9 @@ import itertools
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.jumps import Jump, world_jump
 from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.geometry.resizing import fitted_size
 from planet_tracker_ros.proposals.source import NOTHING, Proposals, ProposalSource
-from planet_tracker_ros.runtime.engine import Engine
+from planet_tracker_ros.runtime.engine import Encoded, Engine
 from planet_tracker_ros.settings import AUTOMATIC, Settings
 from planet_tracker_ros.tracker.history import History
 from planet_tracker_ros.tracker.report import describe_tracks
@@ -33,7 +34,7 @@ class Tracker:
     def configure(self, settings: Settings) -> None:
         """Take on new values of the LIVE settings, and keep the tracks."""
         self.detector.configure(settings)
-        self.settings = settings
+        self.settings = settings.changed(self.engine.model.fixed or {})
 
     def reset(self) -> None:
         """Forget every object. Identities go on counting up."""
@@ -48,9 +49,10 @@ class Tracker:
         if overdue := self.detector.overdue(frame):
             self._revise(*overdue, now=frame.time)
         view, proposals = self._view(frame), None
+        encoded = self.engine.encode(view.image, view.points)
         if frame.time - self.state.detected_at >= self.detector_period - SLACK:
-            proposals = self.detector.propose(frame)
-        step, jump = self._track(frame.time, view, proposals)
+            proposals = self.detector.propose_with(frame, encoded.anchors)
+        step, jump = self._track(frame.time, view, encoded, proposals)
         names, moved = self.detector.class_names, self._world_jump(frame)
         return Result(
             tracks=describe_tracks(step, frame, names),
@@ -65,8 +67,10 @@ class Tracker:
     def prepare(self, frame: Frame) -> None:
         """Export and compile now all that frames of this size need. No track changes."""
         state = State(self.settings, self.engine.architecture, itertools.count(1))
+        view = self._view(frame)
+        encoded = self.engine.encode(view.image, view.points)
         for proposals in (self.detector.propose(frame) or NOTHING, None):
-            self._step(state, self._view(frame), proposals)
+            self._step(state, view, encoded, proposals)
 
     @property
     def detector_period(self) -> float:
@@ -76,10 +80,11 @@ class Tracker:
     def _view(self, frame: Frame) -> View:
         asked = self.settings.tracker_megapixels
         pixels = self.engine.architecture.image_area if asked == AUTOMATIC else 1e6 * asked
-        return View.of(frame, self.settings, pixels, self.depth_model)
+        size = self.engine.model.size or fitted_size(frame.size, pixels)
+        return View.of(frame, self.settings, size, self.depth_model)
 
     def _track(
-        self, stamp: float, view: View, proposals: Proposals | None
+        self, stamp: float, view: View, encoded: Encoded, proposals: Proposals | None
     ) -> tuple[Step, Jump | None]:
         if proposals:
             self.state.detected_at = stamp
@@ -87,15 +92,15 @@ class Tracker:
         elif self.detector.lags:
             self.history.add(stamp, view, self.state)
         jump = self.state.advance(stamp, view, self.settings.memory_stride)
-        return self._step(self.state, view, proposals), jump
+        return self._step(self.state, view, encoded, proposals), jump
 
     def _revise(self, time: float, proposals: Proposals, now: float) -> None:
         """Track an earlier frame again with its proposals, and follow the objects from there."""
         if past := self.history.rewind(time, now):
-            self.state, (first, *later) = past
-            self._track(*first, proposals)
-            for stamp, view in later:
-                self._track(stamp, view, None)
+            self.state, path = past
+            for index, (stamp, view) in enumerate(path):
+                encoded = self.engine.encode(view.image, view.points)
+                self._track(stamp, view, encoded, None if index else proposals)
 
     def _world_jump(self, frame: Frame) -> Jump | None:
         if frame.pose is None:
@@ -103,7 +108,9 @@ class Tracker:
         before, self.world_from_odom = self.world_from_odom, frame.world_from_odom
         return world_jump(before, frame.world_from_odom, frame.pose) if before else None
 
-    def _step(self, state: State, view: View, proposals: Proposals | None) -> Step:
-        step = Step(state, view, self.engine, self.settings)
+    def _step(
+        self, state: State, view: View, encoded: Encoded, proposals: Proposals | None
+    ) -> Step:
+        step = Step(state, view, encoded, self.engine, self.settings)
         step.run(proposals)
         return step

@@ -11,7 +11,7 @@ from planet_tracker_ros.geometry import image_motion, point_map
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import depth_image
-from planet_tracker_ros.geometry.resizing import fitted_size, resize
+from planet_tracker_ros.geometry.resizing import resize
 from planet_tracker_ros.settings import Settings
 
 DepthModel = Callable[[np.ndarray], np.ndarray]
@@ -32,9 +32,9 @@ class View:
 
     @staticmethod
     def of(
-        frame: Frame, settings: Settings, pixels: float, depth_model: DepthModel | None
+        frame: Frame, settings: Settings, size: tuple[int, int], depth_model: DepthModel | None
     ) -> "View":
-        width, height = size = fitted_size(frame.size, pixels)
+        width, height = size
         cells = width // point_map.POINT_MAP_STRIDE, height // point_map.POINT_MAP_STRIDE
         camera = frame.camera or Camera((1.0, frame.size[0] / frame.size[1]))
         pose = frame.pose if frame.camera else None

@@ -1,14 +1,17 @@
 """Trains anchored localization alone. It is small, so it can go over stored queries many times."""
 
+import itertools
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -19,11 +22,10 @@ from planet_tracker_ros.network.box_ops import clip_to_image
 from planet_tracker_ros.network.localization import AnchoredLocalization
 from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.training.clip_objective import ClipObjective
-from planet_tracker_ros.training.clips import Clip, Clips
-from planet_tracker_ros.training.loop import fit
+from planet_tracker_ros.training.clips import Clip, batch_of, make_clip
 from planet_tracker_ros.training.losses import centre_losses, on_their_objects
-from planet_tracker_ros.training.optimizer import Optimizer
 from planet_tracker_ros.training.recipe import Recipe
+from planet_tracker_ros.training.run import Batches, Run
 from planet_tracker_ros.training.scenes.footage import Material
 
 GATHERING = 0.65  # share of the time
@@ -59,26 +61,35 @@ class CentreObjective(nn.Module):
         return {"loss": losses.pop("centre"), **losses}
 
 
-def train_centres(
-    network: TrackerNetwork,
-    folders: Sequence[Path],
-    recipe: Recipe,
-    seconds: float,
-    save: Callable[[], None],
-) -> None:
+def train_centres(run: Run, folders: Sequence[Path], seconds: float) -> None:
+    network = run.network
     if not isinstance(network.localization, AnchoredLocalization):
         raise TrackerError("the centres stage is only for anchored localization")
-    examples = gather(network, Material.read(folders), recipe, GATHERING * seconds)
+    examples = gather(
+        network, Material.read(folders), run.recipe, GATHERING * seconds, run.team.rank
+    )
     logger.info("%d queries to learn from", len(examples.boxes))
-    learn(network.localization, examples, recipe, (1 - GATHERING) * seconds, save)
+
+    def draw(rng: np.random.Generator) -> Examples:
+        rows = torch.from_numpy(rng.integers(len(examples.boxes), size=BATCH_SIZE))
+        return Examples(*(part[rows] for part in examples))
+
+    objective = CentreObjective(network.localization)
+    run.fit("centres", objective, draw, (1 - GATHERING) * seconds, rate=2, on_cpu=True)
 
 
-def gather(network: TrackerNetwork, material: Material, recipe: Recipe, seconds: float) -> Examples:
+def gather(
+    network: TrackerNetwork, material: Material, recipe: Recipe, seconds: float, rank: int = 0
+) -> Examples:
     cv2.setNumThreads(0)  # a forked worker would wait forever for OpenCV's threads
-    clips = Clips(material, replace(recipe, clip_length=2, spatial=True, seed=recipe.seed + 1))
+    make = partial(make_clip, material, replace(recipe, clip_length=2, spatial=True))
+    clips, helpers = (
+        Batches(partial(batch_of, make, 4), [recipe.seed, rank]),
+        len(os.sched_getaffinity(0)) // 2,
+    )
     found: list[Examples] = []
     end, count = time.monotonic() + seconds, 0
-    for clip in DataLoader(clips, 4, num_workers=max(1, len(os.sched_getaffinity(0)) // 2)):
+    for clip in DataLoader(clips, None, sampler=itertools.count(), num_workers=helpers):
         for examples in examples_of(network, clip):
             found.append(examples)
             count += len(examples.boxes)
@@ -91,7 +102,7 @@ def gather(network: TrackerNetwork, material: Material, recipe: Recipe, seconds:
 def examples_of(network: TrackerNetwork, clip: Clip) -> Iterator[Examples]:
     objective, count = ClipObjective(network, None), clip.boxes.shape[2]
     assert isinstance(network.localization, AnchoredLocalization)
-    frames = objective.encode(clip.images[:, :-1], clip.point_maps)
+    frames, _ = objective.encode(clip.images[:, :-1], clip.point_maps)
     rollout = objective.roll_out(frames, clip)
     for t, weights in enumerate(on_their_objects(rollout, clip).unbind(1)):
         boxes = clip_to_image(rollout.decoded.boxes[:, t, : 2 * count, -1])
@@ -106,21 +117,3 @@ def examples_of(network: TrackerNetwork, clip: Clip) -> Iterator[Examples]:
             weights,
         )
         yield Examples(*(part[weights > 0] for part in parts))
-
-
-def learn(
-    localization: AnchoredLocalization,
-    examples: Examples,
-    recipe: Recipe,
-    seconds: float,
-    save: Callable[[], None],
-) -> None:
-    def batches() -> Iterator[Examples]:
-        while True:
-            rows = torch.randint(len(examples.boxes), (BATCH_SIZE,))
-            yield Examples(*(part[rows] for part in examples))
-
-    optimizer = Optimizer(
-        CentreObjective(localization), 2 * recipe.learning_rate, torch.device("cpu")
-    )
-    fit(optimizer, batches(), seconds, save)

@@ -10,35 +10,56 @@ from planet_tracker_ros.network.features import Features
 from planet_tracker_ros.network.lifting import describe_points
 from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.network.records import Decoded, DetectQueries, TrackQueries
+from planet_tracker_ros.network.steps import MAPS
 from planet_tracker_ros.training.clips import Clip
 from planet_tracker_ros.training.losses import WEIGHTS, Rollout, clip_losses
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """A processor without bf16 would emulate it, far more slowly than it computes in fp32."""
+    native = device.type == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native, cache_enabled=False)
+
+
 class ClipObjective(nn.Module):
+    static = True
+
     def __init__(self, network: TrackerNetwork, distillation: nn.Module | None) -> None:
         super().__init__()
         self.network, self.distillation = network, distillation
 
     def forward(self, clip: Clip) -> dict[str, Tensor]:
-        *frames, last = self.encode(clip.images, F.pad(clip.point_maps, (0, 0, 0, 0, 0, 0, 0, 1)))
+        point_maps = F.pad(clip.point_maps, (0, 0, 0, 0, 0, 0, 0, 1))
+        (*frames, last), anchors = self.encode(clip.images, point_maps)
+        clip, losses = self.propose(clip, anchors)
         boxes = clip.boxes[:, -1]
         boxes = clip_to_image(shift_boxes(boxes, 0.05 * torch.randn_like(boxes)))
         line_up, _ = self.network.appearance(last.appearance, boxes)
-        losses = clip_losses(self.roll_out(frames, clip), line_up, clip)
+        losses |= clip_losses(self.roll_out(frames, clip), line_up, clip)
         if self.distillation is not None:
-            with torch.autocast(boxes.device.type, torch.bfloat16, cache_enabled=False):
+            with mixed_precision(boxes.device):
                 losses["teacher"] = self.distillation(
                     clip.images[:, 0], frames[0].fine, frames[0].middle
                 )
         weighted = [weight * losses[name] for name, weight in WEIGHTS.items() if name in losses]
         return {"loss": torch.stack(weighted).sum(), **losses}
 
-    def encode(self, images: Tensor, point_maps: Tensor) -> list[Features]:
+    def encode(self, images: Tensor, point_maps: Tensor) -> tuple[list[Features], list[Tensor]]:
+        """Each frame's features and, from a network with classes, the anchors [B, T, C, h, w]."""
         geometry = describe_points(point_maps.flatten(0, 1))
-        with torch.autocast(geometry.device.type, torch.bfloat16, cache_enabled=False):
+        with mixed_precision(geometry.device):
             maps = self.network.encode(images.flatten(0, 1), geometry)
-        by_frame = (m.unflatten(0, images.shape[:2]).float().unbind(1) for m in (*maps, geometry))
-        return [Features(*frame) for frame in zip(*by_frame, strict=True)]
+        *parts, geometry = (m.unflatten(0, images.shape[:2]).float() for m in (*maps, geometry))
+        by_frame = (part.unbind(1) for part in (*parts[:MAPS], geometry))
+        return [Features(*frame) for frame in zip(*by_frame, strict=True)], parts[MAPS:]
+
+    def propose(self, clip: Clip, anchors: list[Tensor]) -> tuple[Clip, dict[str, Tensor]]:
+        """The clip with its proposals, and their losses. A generated one brings its own."""
+        return clip, {}
+
+    def admit(self, proposed: Tensor, decoded: Decoded, tracks: TrackQueries) -> Tensor:
+        """[B, N]: which objects' detect queries seed their slots."""
+        return proposed
 
     def roll_out(self, frames: list[Features], clip: Clip) -> Rollout:
         tracks, count = self._empty_slots(clip), clip.boxes.shape[2]
@@ -67,7 +88,7 @@ class ClipObjective(nn.Module):
             followed = torch.where(sure[..., None], boxes[:, own], reference)
             blend = torch.where(sure, clip.blends[:, t], 1.0)[..., None]
             seeds = followed + blend * (boxes[:, theirs] - followed)
-            matched = proposals.active[:, own]
+            matched = self.admit(proposals.active[:, own], decoded, tracks)
             kept = tracks._replace(
                 boxes=followed, states=decoded.states[:, own], queries=decoded.queries
             )

@@ -1,12 +1,12 @@
-"""Short generated clips as fixed-shape tensors. Slot i and proposal i both belong to object i."""
+"""Short clips as fixed-shape tensors. Slot i and proposal i both belong to object i."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.utils.data import IterableDataset, get_worker_info
+from torch.utils.data import default_collate
 
 from planet_tracker_ros.geometry import point_map
 from planet_tracker_ros.geometry.boxes import clip_to_image
@@ -27,24 +27,34 @@ class Clip(NamedTuple):
     boxes: Tensor  # [T + 1, N, 4]
     visibility: Tensor  # [T + 1, N]
     centres: Tensor  # [T, N, 3]: image x, image y and range, or range 0
-    looks: Tensor  # [N], equal for objects that look exactly alike
+    looks: Tensor  # [N], equal for objects that look exactly alike, in any clip
     motions: Tensor  # [T, N, 4]: a motion filter's noisy guess of the move and the log growth
     spreads: Tensor  # [T, N], that guess's stated deviation in box sizes
     blends: Tensor  # [T, N], the proposal's share in a re-seeded box
     proposals: Tensor  # [T, M, 4]
     proposal_logits: Tensor  # [T, M]
     proposed: Tensor  # [T, M]
+    labels: Tensor  # [N]; these two are only for a network with classes
+    ignored: Tensor  # [T + 1, K, 4]: boxes that are neither object nor background
 
 
-class Clips(IterableDataset):
-    def __init__(self, material: Material, recipe: Recipe) -> None:
-        self.material, self.recipe = material, recipe
+def batch_of(
+    make: Callable[[np.random.Generator], Clip], size: int, rng: np.random.Generator
+) -> Clip:
+    return default_collate([make(rng) for _ in range(size)])
 
-    def __iter__(self) -> Iterator[Clip]:
-        worker = get_worker_info()
-        rng = np.random.default_rng([self.recipe.seed, worker.id if worker else 0])
-        while True:
-            yield make_clip(self.material, self.recipe, rng)
+
+def as_clip(*parts: np.ndarray) -> Clip:
+    return Clip(*(torch.from_numpy(p.astype(np.float32) if p.dtype == float else p) for p in parts))
+
+
+def following(boxes: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """A clip's motions, spreads and blends, from its true boxes [T, N, 4]."""
+    return *_guess_motion(boxes, rng), rng.uniform(0.3, 1.3, boxes.shape[:2]).clip(max=1)
+
+
+def detector_runs(length: int, rng: np.random.Generator) -> np.ndarray:
+    return (rng.random(length) < rng.choice([0.1, 0.3, 0.9])) | (np.arange(length) == 0)
 
 
 def make_clip(material: Material, recipe: Recipe, rng: np.random.Generator) -> Clip:
@@ -68,26 +78,24 @@ def make_clip(material: Material, recipe: Recipe, rng: np.random.Generator) -> C
         i if actor is None else actors.index(actor) for i, actor in enumerate(actors[:count])
     ]
 
-    detector_runs = rng.random(length) < rng.choice([0.1, 0.3, 0.9])
-    detector_runs[0] = True
     proposals, logits, proposed = map(
         np.array, zip(*(_proposals(t, count, most) for t in takes), strict=True)
     )
-    parts = (
+    return as_clip(
         np.array([picture.image for picture in pictures]),
         np.array([_point_map(take, footage.geometry, rng) for take in takes]),
         np.array([*(space.camera.focal if space else (1, 1)), footage.geometry == "ground"], float),
         boxes,
         visibility,
         centres,
-        looks,
-        *_guess_motion(boxes[:length], rng),
-        rng.uniform(0.3, 1.3, (length, most)).clip(max=1),
+        looks + rng.integers(2**40),
+        *following(boxes[:length], rng),
         proposals,
         logits,
-        proposed & detector_runs[:, None],
+        proposed & detector_runs(length, rng)[:, None],
+        np.zeros(most, int),
+        np.zeros((length + 1, 0, 4)),
     )
-    return Clip(*(torch.from_numpy(p.astype(np.float32) if p.dtype == float else p) for p in parts))
 
 
 def _centres(take: Take) -> np.ndarray:

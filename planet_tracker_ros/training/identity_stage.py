@@ -5,7 +5,7 @@ import multiprocessing
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -13,16 +13,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.network.checkpoint import save_checkpoint
 from planet_tracker_ros.network.id_decoder import IdentityDecoder
-from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.runtime.choice import open_runtime
 from planet_tracker_ros.training.identity_objective import IdentityObjective
 from planet_tracker_ros.training.lessons import Lesson, collate
-from planet_tracker_ros.training.loop import fit
-from planet_tracker_ros.training.optimizer import Optimizer
 from planet_tracker_ros.training.recipe import Recipe
 from planet_tracker_ros.training.rehearsal import Rehearsal
+from planet_tracker_ros.training.run import Run
 from planet_tracker_ros.training.scenes.footage import Material
 
 ROUNDS = ((0.15, 0.12), (0.38, 0.35))  # shares of the time: rehearsing, then learning
@@ -31,13 +30,12 @@ BATCH_SIZE = 32
 logger = logging.getLogger(__name__)
 
 
-def train_identities(
-    network: TrackerNetwork,
-    folders: Sequence[Path],
-    recipe: Recipe,
-    seconds: float,
-    save: Callable[[], None],
-) -> None:
+def train_identities(run: Run, folders: Sequence[Path], seconds: float) -> None:
+    if run.team.size > 1:
+        raise TrackerError(
+            "the identities stage uses every core by itself: run it without torchrun"
+        )
+    network, recipe = run.network, run.recipe
     lessons: list[Lesson] = []
     cores = sorted(os.sched_getaffinity(0))[:MOST_WORKERS]
     with tempfile.TemporaryDirectory() as scratch:
@@ -57,7 +55,8 @@ def train_identities(
             with ProcessPoolExecutor(len(cores), multiprocessing.get_context("spawn")) as pool:
                 lessons += [lesson for share in pool.map(work, cores) for lesson in share]
             logger.info("round %d: %d frames to learn from", index + 1, len(lessons))
-            learn(network.identify, lessons, recipe, learning * seconds, save)
+            objective, draw = IdentityObjective(network.identify), partial(_draw, lessons)
+            run.fit(f"identities{index + 1}", objective, draw, learning * seconds, 2, on_cpu=True)
 
 
 def rehearse(
@@ -83,17 +82,5 @@ def rehearse(
     return rehearsal.lessons
 
 
-def learn(
-    decoder: IdentityDecoder,
-    lessons: list[Lesson],
-    recipe: Recipe,
-    seconds: float,
-    save: Callable[[], None],
-) -> None:
-    def batches() -> Iterator[Lesson]:
-        rng = np.random.default_rng(recipe.seed)
-        while True:
-            yield collate([lessons[index] for index in rng.integers(len(lessons), size=BATCH_SIZE)])
-
-    optimizer = Optimizer(IdentityObjective(decoder), 2 * recipe.learning_rate, torch.device("cpu"))
-    fit(optimizer, batches(), seconds, save)
+def _draw(lessons: list[Lesson], rng: np.random.Generator) -> Lesson:
+    return collate([lessons[index] for index in rng.integers(len(lessons), size=BATCH_SIZE)])

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from planet_tracker_ros.network.box_ops import clip_to_image, iou, to_corners
+from planet_tracker_ros.network.box_ops import clip_to_image, giou, iou, to_corners
 from planet_tracker_ros.network.records import Decoded
 from planet_tracker_ros.training.clips import Clip
 
@@ -18,6 +18,8 @@ WEIGHTS = {
     "centre": 0.25,
     "identity": 0.4,
     "teacher": 1.0,
+    "anchor_focal": 1.5,
+    "anchor_box": 5.0,
 }
 TEMPERATURE = 0.08
 
@@ -71,14 +73,16 @@ def on_their_objects(rollout: Rollout, clip: Clip) -> Tensor:
 
 
 def box_error(layers: Tensor, truth: Tensor) -> Tensor:
-    """L1 on the edges, in box sizes, plus 1 - IoU, averaged over the decoder's layers."""
+    """L1 on the edges, in box sizes, plus 1 - GIoU, averaged over the decoder's layers."""
     truth = truth[..., None, :]
     in_view = clip_to_image(truth)
     edges, target = to_corners(layers), to_corners(in_view)
     # Where the object leaves the image, any edge outside the image is right.
     edges = torch.where((target <= 1e-4) | (target >= 1 - 1e-4), edges.clamp(0, 1), edges)
     size = torch.maximum(in_view[..., 2:], truth[..., 2:] / 2).tile(2)
-    return (((edges - target) / size).abs().mean(-1) + 0.5 * (1 - _fit(layers, truth))).mean(-1)
+    return (
+        ((edges - target) / size).abs().mean(-1) + 0.5 * (1 - giou(clip_to_image(layers), in_view))
+    ).mean(-1)
 
 
 def centre_losses(
@@ -97,8 +101,7 @@ def centre_losses(
 
 def _identity_loss(embeddings: Tensor, line_up: Tensor, weights: Tensor, clip: Clip) -> Tensor:
     """Pick each query's object from the batch's line-ups, and from other frames of its clip."""
-    batch, length, rows = weights.shape
-    looks = clip.looks + torch.arange(batch, device=weights.device)[:, None] * rows
+    (_, length, rows), looks = weights.shape, clip.looks
     query_looks = looks.repeat(1, 2 * length)
     queries, weights = embeddings.flatten(1, 2), weights.flatten(1)
     across = _contrast(

@@ -1,42 +1,71 @@
-"""One optimisation step, on a learning-rate schedule fitted to the time allowed."""
+"""One optimisation step."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.utils._pytree import tree_map_only
 
-WARM_UP = 0.03  # share of the schedule
+from planet_tracker_ros.training.state import part_of
+from planet_tracker_ros.training.team import Team
+
 EAGER_STEPS = 3  # CUDA needs a few ordinary steps before it can record one
 
 
 class Optimizer:
     """`objective(batch)` returns named figures, of which "loss" is minimised.
 
-    Every shape is static, so on a GPU the whole step is recorded once and replayed.
+    If it says that it is `static`, then on one GPU the whole step is recorded once and replayed.
     """
 
-    def __init__(self, objective: nn.Module, learning_rate: float, device: torch.device) -> None:
-        self.objective, self.peak_rate, self.device = objective.to(device), learning_rate, device
-        self.parameters = [p for p in objective.parameters() if p.requires_grad]
-        self.rate = torch.tensor(learning_rate, device=device)
+    def __init__(self, objective: nn.Module, learning_rate: float, team: Team) -> None:
+        self.objective, self.peak_rate, self.device = (
+            objective.to(team.device),
+            learning_rate,
+            team.device,
+        )
+        self.recorded = (
+            self.device.type == "cuda" and team.size == 1 and getattr(objective, "static", False)
+        )
+        self.forward: nn.Module = objective
+        if team.size > 1:
+            self.forward = nn.parallel.DistributedDataParallel(
+                objective, find_unused_parameters=True
+            )
+        parameters = [p for p in objective.parameters() if p.requires_grad]
+        self.parameters = sorted(parameters, key=lambda p: p.ndim <= 1)  # in Adam's order
+        self.rate = torch.tensor(learning_rate, device=self.device)
         groups = [
-            {"params": [p for p in self.parameters if p.ndim > 1], "weight_decay": 0.02},
-            {"params": [p for p in self.parameters if p.ndim <= 1], "weight_decay": 0.0},
+            {"params": [p for p in parameters if p.ndim > 1], "weight_decay": 0.02},
+            {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
         ]
         self.adam = torch.optim.AdamW(
-            groups, self.rate, betas=(0.9, 0.98), fused=True, capturable=device.type == "cuda"
+            groups, self.rate, betas=(0.9, 0.98), fused=True, capturable=self.recorded
         )
         self.steps = 0
 
-    def step(self, batch: Any, progress: float) -> dict[str, Tensor]:
-        """Learn from a named tuple of tensors, at `progress` from 0 to 1."""
-        self.rate.fill_(
-            self.peak_rate * max(0.01, min(progress / WARM_UP, 1, (1 - progress) / 0.7))
-        )
+    def tensors(self) -> dict[str, Tensor]:
+        moments = self.adam.state_dict()["state"]
+        return {f"objective.{name}": part for name, part in self.objective.state_dict().items()} | {
+            f"adam.{index}.{name}": part
+            for index, parts in moments.items()
+            for name, part in parts.items()
+        }
+
+    def restore(self, tensors: dict[str, Tensor]) -> None:
+        self.objective.load_state_dict(part_of(tensors, "objective."))
+        for index, parameter in enumerate(self.parameters):
+            for name, part in part_of(tensors, f"adam.{index}.").items():
+                like = parameter if part.ndim == parameter.ndim else self.rate
+                self.adam.state[parameter][name] = torch.empty_like(like).copy_(part)
+
+    def step(self, batch: Any, share: float) -> dict[str, Tensor]:
+        """Learn from a named tuple of tensors, at a `share` of the peak rate."""
+        self.rate.fill_(self.peak_rate * share)
         self.steps += 1
-        if self.device.type != "cuda":
-            return self._learn(batch)
+        if not self.recorded:
+            return self._learn(tree_map_only(Tensor, lambda part: part.to(self.device), batch))
         if self.steps == 1:
             self.batch = type(batch)(*(part.to(self.device) for part in batch))
             self.stream, self.graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
@@ -61,7 +90,7 @@ class Optimizer:
 
     def _learn(self, batch: Any) -> dict[str, Tensor]:
         self.adam.zero_grad()
-        figures = self.objective(batch)
+        figures = self.forward(batch)
         figures["loss"].backward()
         nn.utils.clip_grad_norm_(self.parameters, 2.0)
         self.adam.step()

@@ -3,13 +3,17 @@
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from transformers import AutoModel
+
+from planet_tracker_ros.network.model import TrackerNetwork
+from planet_tracker_ros.training.recipe import Recipe
 
 
 class Distillation(nn.Module):
     mean: Tensor
 
     def __init__(self, name: str, channels: int) -> None:
+        from transformers import AutoModel
+
         super().__init__()
         self.teacher = AutoModel.from_pretrained(name, dtype=torch.float32).requires_grad_(False)
         width = self.teacher.config.hidden_size
@@ -29,3 +33,8 @@ class Distillation(nn.Module):
             self.project(torch.cat([F.avg_pool2d(fine, 2), middle], 1)).flatten(2).transpose(1, 2)
         )
         return 1 - F.cosine_similarity(guess.float(), target.float(), dim=-1).mean()
+
+
+def distillation_for(recipe: Recipe, network: TrackerNetwork) -> Distillation | None:
+    channels = network.architecture.feature_channels
+    return Distillation(recipe.teacher, channels) if recipe.teacher else None

@@ -1,9 +1,10 @@
 from dataclasses import replace
+from types import SimpleNamespace as Message
 
 import numpy as np
 import pytest
 import torch
-from helpers import Message, table, track
+from helpers import table, track
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.toy_scene import patrol

@@ -20,7 +20,8 @@ def render_page(
             o.scores[name] for o in board.shown if o.subject == line.subject and name in o.scores
         ]
         best = (min if name in LOWER_IS_BETTER else max)(rivals, default=None)
-        return name != "identities" and len(set(rivals)) > 1 and line.scores.get(name) == best
+        shown = {format(rival, HEADINGS[name][1]) for rival in rivals}
+        return name != "identities" and len(shown) > 1 and line.scores.get(name) == best
 
     template = jinja2.Template(
         Path(__file__).with_name("page.html").read_text(encoding="utf-8"),

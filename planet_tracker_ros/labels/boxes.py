@@ -1,0 +1,67 @@
+"""A sequence's labelled boxes, whichever layout they came in."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.evaluation.truth import COLUMNS, KITTI_COUNTED, check_identities, read_truth
+from planet_tracker_ros.text_files import Column, read_table, read_text
+
+NAMES = "labels.txt"  # beside gt.txt, a class's name on each line, as CVAT writes it
+IGNORED = -1
+KITTI_NAMES, KITTI_VISIBILITY = ["car", "person"], (1.0, 0.6, 0.3, 0.6)  # by level of occlusion
+
+
+@dataclass(frozen=True)
+class Labels:
+    rows: np.ndarray  # frame, id, left, top, width, height, as in gt.txt
+    classes: np.ndarray  # indices into `names`; IGNORED marks what is neither object nor background
+    visibility: np.ndarray
+    names: list[str]
+
+    def take(self, kept: np.ndarray) -> "Labels":
+        return replace(
+            self, rows=self.rows[kept], classes=self.classes[kept], visibility=self.visibility[kept]
+        )
+
+    def write(self, path: Path) -> None:
+        counted = self.classes != IGNORED
+        table = np.column_stack([self.rows, counted, self.classes.clip(min=0) + 1, self.visibility])
+        np.savetxt(path, table, fmt="%.10g", delimiter=",")
+        path.with_name(NAMES).write_text("".join(f"{name}\n" for name in self.names), "utf-8")
+
+
+def read_labels(path: Path, sole_name: str) -> Labels:
+    """`sole_name` is for files that name no classes. There, only class 1 is to be tracked."""
+    if path.parent.name == "label_02":
+        return _kitti_labels(path)
+    table, listed = (
+        read_table(path, (*COLUMNS, Column("visibility", default=1))),
+        path.with_name(NAMES),
+    )
+    if not len(table):
+        raise TrackerError(f"{path} holds no boxes")
+    check_identities(path, table)
+    names = (
+        [line.strip() for line in read_text(listed).splitlines() if line.strip()]
+        if listed.exists()
+        else [sole_name]
+    )
+    classless = (table[:, 7] == -1).all() or (table[:, 7] % 1).any()
+    classes = np.zeros(len(table), int) if classless else table[:, 7].astype(int) - 1
+    counted = (table[:, 6] != 0) & (classes >= 0) & (classes < len(names))
+    visibility = np.where(classless | (table[:, 8] < 0), 1, table[:, 8].clip(max=1))
+    return Labels(table[:, :6], np.where(counted, classes, IGNORED), visibility, names)
+
+
+def _kitti_labels(path: Path) -> Labels:
+    truth = read_truth(path)
+    kinds = (row[2].lower() for row in truth.kitti_rows)
+    classes = [KITTI_COUNTED.index(kind) if kind in KITTI_COUNTED else IGNORED for kind in kinds]
+    visibility = [KITTI_VISIBILITY[int(row[4]) % 4] for row in truth.kitti_rows]
+    rows = truth.rows[:, :6].copy()
+    nameless = rows[:, 1] < 0
+    rows[nameless, 1] = rows[:, 1].max(initial=0) + 1 + np.arange(nameless.sum())
+    return Labels(rows, np.array(classes, int), np.array(visibility), KITTI_NAMES)

@@ -1,0 +1,126 @@
+"""Writes a recording as a training sequence: MOTChallenge's layout, with any geometry."""
+
+import logging
+import tempfile
+from collections.abc import Iterator
+from collections.abc import Sequence as Many
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.evaluation.runs import settings_for
+from planet_tracker_ros.evaluation.sequences import Sequence
+from planet_tracker_ros.evaluation.tracked import read_tracked
+from planet_tracker_ros.files import atomic_path
+from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.geometry.boxes import from_mot
+from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
+from planet_tracker_ros.geometry.resizing import fitted_size
+from planet_tracker_ros.labels.boxes import IGNORED, Labels, read_labels
+from planet_tracker_ros.labels.centres import Centres, write_centres
+from planet_tracker_ros.labels.check_picture import draw_check
+from planet_tracker_ros.labels.imported import Addition
+from planet_tracker_ros.labels.model_labels import model_labels
+from planet_tracker_ros.replay.inputs import Reading, open_recording
+from planet_tracker_ros.replay.run import peek, track_recording
+from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker import load_tracker
+from planet_tracker_ros.tracker.view import View
+
+logger = logging.getLogger(__name__)
+
+
+def sole_name(settings: Settings) -> str:
+    return settings.class_names[0] if len(settings.class_names) == 1 else "object"
+
+
+def lift(
+    sequence: Sequence,
+    settings: Settings,
+    reading: Reading,
+    folder: Path,
+    additions: Many[Addition] = (),
+) -> np.ndarray | None:
+    """Return the centres, or None without geometry. The folder appears whole, or not at all."""
+    if not sequence.source:
+        raise TrackerError(f"{sequence.folder} has labels and no images")
+    # Poses or depth may come from elsewhere, so the input need not have what the geometry asks for.
+    plain = (
+        replace(settings, geometry="auto")
+        if settings.geometry in ("ground", "monocular")
+        else settings
+    )
+    recording = open_recording(sequence.source, plain, reading)
+    labels = (
+        read_labels(sequence.truth, sole_name(settings))
+        if sequence.truth
+        else _model_labelled(sequence, plain if additions else settings, reading)
+    )
+    tracker = load_tracker(replace(settings, detector="topic", runtime="torch"))
+    centres, numbers = Centres(tracker.engine, settings.max_range), dict[int, int]()
+    with atomic_path(folder) as draft:
+        for name in ("img1", "gt"):
+            (draft / name).mkdir(parents=True)
+        for frame in tqdm(_complete(peek(recording)[1], additions), unit="frame", disable=None):
+            number = numbers[frame.number] = len(numbers) + 1
+            cv2.imencode(".jpg", frame.image[..., ::-1])[1].tofile(
+                draft / "img1" / f"{number:06}.jpg"
+            )
+            size = fitted_size(frame.size, tracker.engine.architecture.image_area)
+            view = View.of(frame, settings, size, tracker.depth_model)
+            here = labels.rows[(labels.rows[:, 0] == frame.number) & (labels.classes != IGNORED)]
+            if view.source != "none" and (pose := frame.world_pose):
+                (draft / "points").mkdir(exist_ok=True)
+                points = view.points.clip(-6e4, 6e4).astype(np.float16)
+                np.savez(draft / "points" / f"{number:06}.npz", points=points, optics=view.optics)
+                centres.measure(
+                    number, frame.time, view, pose, here[:, 1], from_mot(here[:, 2:], frame.size)
+                )
+        labels = labels.take(np.isin(labels.rows[:, 0], list(numbers)))
+        labels.rows[:, 0] = [numbers[number] for number in labels.rows[:, 0]]
+        labels.write(draft / "gt" / "gt.txt")
+        about = {
+            "frameRate": f"{recording.rate:.6g}",
+            "seqLength": len(numbers),
+            "imWidth": frame.size[0],
+            "imHeight": frame.size[1],
+        }
+        about["labels"] = "given" if sequence.truth else "model-labelled"
+        (draft / "seqinfo.ini").write_text(
+            "[Sequence]\n" + "".join(f"{k}={v}\n" for k, v in about.items())
+        )
+        if not centres.measured:
+            return None
+        write_centres(table := centres.settle(), draft / "gt" / "centers.csv")
+        draw_check(
+            draft,
+            labels,
+            table,
+            np.array([pose.translation for *_, pose in centres.cameras.values()]),
+        )
+        return table
+
+
+def _model_labelled(sequence: Sequence, settings: Settings, reading: Reading) -> Labels:
+    logger.info("%s has no labels, so the tracker labels it", sequence.name)
+    assert sequence.source
+    recording = open_recording(
+        sequence.source, settings := settings_for(sequence, settings), reading
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        track_recording(recording, load_tracker(settings), Path(scratch), progress=True)
+        return model_labels(read_tracked(Path(scratch)), recording.rate)
+
+
+def _complete(frames: Iterator[Frame], additions: Many[Addition]) -> Iterator[Frame]:
+    """With what other files add. A camera that has never had a pose stands still and level."""
+    moving = bool(additions)
+    for frame in frames:
+        for add in additions:
+            frame = add(frame)
+        moving = moving or frame.pose is not None
+        yield frame if moving else replace(frame, pose=LEVEL_CAMERA)
