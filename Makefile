@@ -9,7 +9,7 @@ demo: setup
 	@$(ACTIVATE) python examples/demo.py $${INPUT:+"$$INPUT"} $(ARGS)
 
 test: setup
-	@$(ACTIVATE) python -m pytest $(ARGS)
+	@$(ACTIVATE) python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: setup
 	@$(ACTIVATE) ruff check . && ruff format --check . && mypy

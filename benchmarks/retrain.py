@@ -6,7 +6,6 @@ Only the clips stage runs. All three borrow the shipped ID decoder, which reads 
 import argparse
 import logging
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import torch
@@ -16,20 +15,25 @@ from planet_tracker_ros.network.checkpoint import load_checkpoint, save_checkpoi
 from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.tracker.assembly import SHIPPED_MODEL
 from planet_tracker_ros.training.clip_stage import train_on_clips
-from planet_tracker_ros.training.recipe import RECIPES
+from planet_tracker_ros.training.recipe import read_recipe
+from planet_tracker_ros.training.run import Run
+from planet_tracker_ros.training.state import Progress
+from planet_tracker_ros.training.team import joined_team
 
 MINUTES = 8
 VARIANTS = {"whole": {}, "no-lifting": {"lifting": False}, "direct": {"anchored": False}}
 
 
 def retrain(name, data, out, minutes):
-    recipe = replace(RECIPES["gpu" if torch.cuda.is_available() else "cpu"], teacher="")
+    recipe = read_recipe("generated_gpu" if torch.cuda.is_available() else "generated_cpu")
     torch.manual_seed(recipe.seed)
     network = TrackerNetwork(replace(recipe.architecture, **VARIANTS[name]))
     network.identify = load_checkpoint(shipped_file(SHIPPED_MODEL)).identify
     folders = [data / "coco-stills", data / "trajectories" / "dancetrack"]
-    save = partial(save_checkpoint, network, out / f"{name}.safetensors")
-    train_on_clips(network, folders, recipe, 60 * minutes, save)
+    with joined_team() as team:
+        run = Run(out / name, network, replace(recipe, teacher=""), team, Progress(name), {})
+        train_on_clips(run, folders, 60 * minutes)
+    save_checkpoint(network, out / f"{name}.safetensors")
 
 
 if __name__ == "__main__":

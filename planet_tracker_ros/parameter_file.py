@@ -6,7 +6,7 @@ from typing import Any
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.settings import Settings
-from planet_tracker_ros.text_files import read_yaml
+from planet_tracker_ros.text_files import place_of, read_yaml
 
 NODE_NAME = "planet_tracker"
 ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
@@ -14,11 +14,13 @@ ROS_OWN = ("use_sim_time", "qos_overrides", "start_type_description_service")
 
 def read_settings(path: Path, base: Settings | None = None, node: str = "") -> Settings:
     """Without the `node`'s full name, a section for a tracker in any namespace will do."""
-    values = {n: v for n, v in _values(path, node).items() if not str(n).startswith(ROS_OWN)}
-    try:
-        return (base or Settings()).changed(values)
-    except TrackerError as error:
-        raise TrackerError(f"{path}: {error}") from error
+    settings = base or Settings()
+    for name, value in _values(path, node).items():
+        try:
+            settings = settings.changed({} if str(name).startswith(ROS_OWN) else {name: value})
+        except TrackerError as error:
+            raise TrackerError(f"{place_of(path, name)}: {error}") from error
+    return settings
 
 
 def read_own_values(path: Path, node: str) -> dict[str, Any]:

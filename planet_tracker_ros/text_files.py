@@ -107,6 +107,13 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
+def place_of(path: Path, key: object) -> str:
+    """A YAML file's name, with the line that sets a key if only one does."""
+    pattern = re.compile(rf"[^#]*(?<!\w){re.escape(str(key))}\W?\s*:")
+    lines = [n for n, line in enumerate(read_text(path).splitlines(), 1) if pattern.match(line)]
+    return f"{path}, line {lines[0]}" if len(lines) == 1 else str(path)
+
+
 def read_sequence_number(path: Path, name: str) -> float:
     """A positive number from a MOTChallenge seqinfo.ini."""
     for number, line in enumerate(read_text(path).splitlines(), 1):

@@ -1,13 +1,17 @@
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from planet_tracker_ros.node.isolation import isolate_ros
 
-isolate_ros(domain=30 + os.getpid() % 50)
+WORKER = int(os.getenv("PYTEST_XDIST_WORKER", "gw0")[2:])
+isolate_ros(domain=30 + 2 * (os.getppid() % 25) + WORKER % 2)
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+if workers := int(os.getenv("PYTEST_XDIST_WORKER_COUNT", 0)):
+    # Their libraries' threads would fight over the cores.
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[WORKER::workers] or cores)
 
 
 @pytest.fixture(scope="session")
@@ -19,11 +23,12 @@ def data():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_exports():
+def private_exports(tmp_path_factory):
     """Keep the tests' exports out of the user's cache, and the hub's downloads in it."""
     from huggingface_hub.constants import HF_HOME
 
-    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+    own = tmp_path_factory.getbasetemp()
+    with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HOME", HF_HOME)
-        patch.setenv("XDG_CACHE_HOME", folder)
+        patch.setenv("XDG_CACHE_HOME", str((own.parent if workers else own) / "cache"))
         yield

@@ -30,10 +30,10 @@ def storage_files(path: Path) -> list[Path]:
 
 
 def is_bag(path: Path) -> bool:
-    """A folder with labels beside a bag's file is a sequence, and not the bag itself."""
-    return (path / "metadata.yaml").is_file() or (
-        bool(storage_files(path)) and not (path / "gt").is_dir()
-    )
+    """A folder with other folders in it is a sequence or a tree, unless its metadata says so."""
+    if (path / "metadata.yaml").is_file():
+        return True
+    return bool(storage_files(path)) and not any(each.is_dir() for each in path.glob("[!.]*"))
 
 
 def kind_of(file: Path) -> str:

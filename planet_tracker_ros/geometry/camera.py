@@ -38,7 +38,7 @@ class Camera:
         """Build a camera from an image's (width, height) and its 3x3 matrix in pixels."""
         if not (np.isfinite(matrix).all() and np.isfinite(distortion).all()):
             raise TrackerError("the camera calibration is not finite")
-        if min(matrix[0, 0], matrix[1, 1], *size) <= 0:
+        if not all(value > 0 for value in (matrix[0, 0], matrix[1, 1], *size)):
             raise TrackerError("the camera is not calibrated: its focal length or size is zero")
         fisheye = model == "equidistant"
         if not (fisheye or any(distortion)):

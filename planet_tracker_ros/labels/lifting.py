@@ -27,10 +27,11 @@ from planet_tracker_ros.labels.imported import Addition
 from planet_tracker_ros.labels.model_labels import model_labels
 from planet_tracker_ros.replay.inputs import Reading, open_recording
 from planet_tracker_ros.replay.run import peek, track_recording
-from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.settings import AUTOMATIC, Settings
 from planet_tracker_ros.tracker import load_tracker
 from planet_tracker_ros.tracker.view import View
 
+MOST_FRAMES_APART = 3  # between the detector's runs, for labels
 logger = logging.getLogger(__name__)
 
 
@@ -111,8 +112,12 @@ def _model_labelled(sequence: Sequence, settings: Settings, reading: Reading) ->
     recording = open_recording(
         sequence.source, settings := settings_for(sequence, settings), reading
     )
+    tracker = load_tracker(settings)
+    if settings.detector_period == AUTOMATIC:
+        period = min(tracker.detector_period, MOST_FRAMES_APART / recording.rate)
+        tracker.configure(replace(settings, detector_period=period))
     with tempfile.TemporaryDirectory() as scratch:
-        track_recording(recording, load_tracker(settings), Path(scratch), progress=True)
+        track_recording(recording, tracker, Path(scratch), progress=True)
         return model_labels(read_tracked(Path(scratch)), recording.rate)
 
 

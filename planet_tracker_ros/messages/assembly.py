@@ -18,7 +18,7 @@ from planet_tracker_ros.messages.clouds import decode_cloud
 from planet_tracker_ros.messages.depth import decode_depth
 from planet_tracker_ros.messages.detections import decode_detections
 from planet_tracker_ros.messages.images import decode_image
-from planet_tracker_ros.messages.locator import Locator, optical_in
+from planet_tracker_ros.messages.locator import Locator
 from planet_tracker_ros.messages.outputs import TRACK_FRAME
 from planet_tracker_ros.messages.patience import Patience
 from planet_tracker_ros.messages.stamps import Timeline, nanoseconds_of, seconds_of
@@ -80,6 +80,9 @@ class Assembler:
         if camera := self._attempt("camera", self._camera):
             steps["camera"] = partial(_with_camera, camera, self.camera_info)
             steps["pose"] = self._attempt("pose", lambda: self._poses(image))
+            if self.locator.looks_x_forward(image):
+                doubt = f"{image.header.frame_id} does not look like an optical frame"
+                self.warn("axes", f"{doubt}: if its x is forward, set camera_axes to x_forward")
             if source := self._range_source():
                 pick = self._depth if source == "depth" else self._cloud
                 steps[source] = self._attempt(source, lambda: pick(image, camera))
@@ -123,9 +126,6 @@ class Assembler:
         if (known := locator.known_until(image)) is not None:
             self.tf_patience.note(time, known, known < time)
         pose, world_from_odom = locator.camera(image), locator.world_from_odom(image)
-        if locator.looks_x_forward(image, pose):
-            hint = "if its x is forward, set camera_axes to x_forward"
-            self.warn("axes", f"by TF, the camera {image.header.frame_id} looks up: {hint}")
         return lambda frame: replace(frame, pose=pose, world_from_odom=world_from_odom)
 
     def _range_source(self) -> str | None:
@@ -150,7 +150,7 @@ class Assembler:
         same = np.allclose([lens.focal, lens.centre], [camera.focal, camera.centre], atol=4e-3)
         if same and not self.locator.tree.connects(image.header.frame_id, frame):
             return None
-        offset = self.locator.mounted(image, depth) @ optical_in(frame, self.settings)
+        offset = self.locator.depth_camera(image, depth)
         return None if same and max(offset.gap(Pose())) < 1e-4 else (lens, offset)
 
     def _cloud(self, image: Any, _: Camera) -> Addition:

@@ -1,5 +1,6 @@
 """Where the camera and the sensors beside it are, by TF."""
 
+from contextlib import suppress
 from typing import Any
 
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
@@ -8,13 +9,13 @@ from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.transforms import MissingTransform, TransformTree
 from planet_tracker_ros.settings import Settings
 
-SKYWARD = 0.7  # sine of the elevation
+# Sines of an axis's elevation.
+LEVEL, RISING = 0.2, 0.25
 
 
-def optical_in(frame: str, settings: Settings) -> Pose:
-    """The optical frame's pose in the frame that a camera stamps its images with."""
-    x_forward = settings.camera_axes == "x_forward" and "optical" not in frame
-    return LEVEL_CAMERA if x_forward else Pose()
+def optical_axes(settings: Settings) -> Pose:
+    """The optical frame's pose in the frame that the camera stamps its images with."""
+    return LEVEL_CAMERA if settings.camera_axes == "x_forward" else Pose()
 
 
 class Locator:
@@ -33,7 +34,7 @@ class Locator:
         """The optical frame in the continuous one."""
         frame = image.header.frame_id
         pose = self.tree.lookup(self._state_frame(image), frame, self.time_of(image))
-        return pose @ optical_in(frame, self.settings)
+        return pose @ optical_axes(self.settings)
 
     def world_from_odom(self, image: Any) -> Pose:
         """A localizer publishes slowly, and its correction holds until the next."""
@@ -42,17 +43,26 @@ class Locator:
             world, odom, min(self.time_of(image), self.tree.latest(world, odom))
         )
 
-    def looks_x_forward(self, image: Any, pose: Pose) -> bool:
-        """Few cameras look at the sky, and a body's frame has z up."""
+    def looks_x_forward(self, image: Any) -> bool:
+        """Such a frame has y level and z rising. Without TF, only its name can tell."""
         frame = image.header.frame_id.lstrip("/")
-        named = "optical" in frame or frame == self._state_frame(image)
-        return not named and pose.rotation[2, 2] > SKYWARD
+        if frame != self._state_frame(image):
+            with suppress(MissingTransform):
+                _, y, z = self.camera(image).rotation[2]
+                return abs(y) < LEVEL and z > RISING
+        named = frame.endswith("_link") and "optical" not in frame
+        return named and self.settings.camera_axes == "optical"
 
     def mounted(self, image: Any, sensor: Any) -> Pose:
         """A sensor's frame in the camera's optical frame."""
-        frame = image.header.frame_id
-        offset = self.tree.lookup(frame, sensor.header.frame_id, 0)
-        return optical_in(frame, self.settings).inverse() @ offset
+        offset = self.tree.lookup(image.header.frame_id, sensor.header.frame_id, 0)
+        return optical_axes(self.settings).inverse() @ offset
+
+    def depth_camera(self, image: Any, depth: Any) -> Pose:
+        """The same for its optical frame. Its axes are the image's, unless it is named optical."""
+        frame = depth.header.frame_id
+        named = "optical" in frame and frame != image.header.frame_id
+        return self.mounted(image, depth) @ (Pose() if named else optical_axes(self.settings))
 
     def carried(self, image: Any, sensor: Any) -> Pose:
         """The same, but from the sensor's moment to the image's where the motion is known."""

@@ -14,7 +14,7 @@ from planet_tracker_ros.proposals.source import (
 )
 from planet_tracker_ros.settings import Settings
 
-MIDPOINT = 0.3  # the focal loss keeps scores modest
+MIDPOINT = 0.4  # the focal loss keeps scores modest
 DUPLICATE_IOU = 0.6
 
 

@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.network.checkpoint import save_checkpoint
 from planet_tracker_ros.network.id_decoder import IdentityDecoder
 from planet_tracker_ros.runtime.choice import open_runtime
@@ -31,10 +30,6 @@ logger = logging.getLogger(__name__)
 
 
 def train_identities(run: Run, folders: Sequence[Path], seconds: float) -> None:
-    if run.team.size > 1:
-        raise TrackerError(
-            "the identities stage uses every core by itself: run it without torchrun"
-        )
     network, recipe = run.network, run.recipe
     lessons: list[Lesson] = []
     cores = sorted(os.sched_getaffinity(0))[:MOST_WORKERS]

@@ -54,6 +54,8 @@ class Request:
 def train(request: Request, folder: Path, team: Team, started: float) -> Progress:
     """Go on with whatever the folder holds of the same request. `started` is by time.monotonic."""
     recipe, (progress, saved) = request.recipe, _progress(request, folder, team)
+    if team.size > 1 and "identities" in recipe.stages:
+        raise TrackerError("the identities stage uses every core itself: run it without torchrun")
     data: Any = request.inputs
     if recipe.is_labelled:
         data = read_library(
@@ -74,15 +76,11 @@ def train(request: Request, folder: Path, team: Team, started: float) -> Progres
     for index, (name, share) in enumerate(recipe.stages.items()):
         if name in progress.stages:
             continue
-        # What labelling or a slow stage took is missing from the stages that follow.
         ahead = sum(list(recipe.stages.values())[index:])
-        left = min(
-            60 * request.minutes * ahead / total,
-            60 * request.minutes - (time.monotonic() - started),
-        )
-        seconds = max(left, 0) * share / ahead
+        left = _seconds_left(60 * request.minutes, ahead / total, started)
+        seconds = left * share / ahead
         run.fixed_steps = request.steps and max(1, round(request.steps * share / total))
-        run.later_seconds = 0 if request.steps else max(left, 0) - seconds
+        run.later_seconds = 0 if request.steps else left - seconds
         STAGES[name](run, data, seconds)
         network.cpu().eval()
         progress.stages[name] = {}
@@ -96,6 +94,12 @@ def train(request: Request, folder: Path, team: Team, started: float) -> Progres
                 progress.stages[name] = scores
         run.save()
     return progress
+
+
+def _seconds_left(allowed: float, share_ahead: float, started: float) -> float:
+    """What labelling or a slow stage took comes off the stages ahead, by up to half."""
+    planned, remaining = allowed * share_ahead, allowed - (time.monotonic() - started)
+    return max(planned / 2, min(planned, remaining))
 
 
 def _progress(

@@ -44,7 +44,7 @@ def joined_team() -> Iterator[Team]:
         torch.backends.cudnn.benchmark = torch.backends.cuda.matmul.allow_tf32 = True
     if size > 1:
         distributed.init_process_group(
-            "nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE
+            "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE
         )
     try:
         yield Team(rank, size, device)

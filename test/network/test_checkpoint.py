@@ -4,7 +4,9 @@ from helpers import MODEL
 from safetensors.torch import save_file
 
 from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.network.architecture import Architecture
 from planet_tracker_ros.network.checkpoint import load_checkpoint, save_checkpoint
+from planet_tracker_ros.network.model import TrackerNetwork
 
 
 def test_a_saved_checkpoint_loads_unchanged(tmp_path):
@@ -25,3 +27,21 @@ def test_a_newer_format_is_refused(tmp_path):
     save_file({"x": torch.zeros(1)}, tmp_path / "new", {"format_version": "99"})
     with pytest.raises(TrackerError, match="format 99"):
         load_checkpoint(tmp_path / "new")
+
+
+def test_class_names_are_kept_and_a_flipped_bit_is_noticed(tmp_path):
+    save_checkpoint(
+        TrackerNetwork(Architecture(classes=("crème brûlée", "bird"))), tmp_path / "own"
+    )
+    assert load_checkpoint(tmp_path / "own").architecture.classes == ("crème brûlée", "bird")
+    data = bytearray((tmp_path / "own").read_bytes())
+    data[-1000] ^= 1
+    (tmp_path / "own").write_bytes(data)
+    with pytest.raises(TrackerError, match="own is damaged"):
+        load_checkpoint(tmp_path / "own")
+
+
+def test_a_pickle_is_never_opened(tmp_path):
+    torch.save({"x": torch.zeros(1)}, tmp_path / "model.pt")
+    with pytest.raises(TrackerError, match="not a tracker checkpoint"):
+        load_checkpoint(tmp_path / "model.pt")

@@ -143,8 +143,10 @@ def in_body_frame(messages, posed=True):
 
 def test_an_x_forward_frame_is_warned_of_and_a_setting_corrects_it():
     wrong, right, alone = Robot(), Robot(camera_axes="x_forward"), Robot(camera_axes="x_forward")
-    wrong.send(in_body_frame(seen(STILL, 1)))
-    assert "set camera_axes to x_forward" in wrong.faults["axes"]
+    for number, posed in ((1, False), (2, True)):
+        wrong.health.clear("axes")
+        wrong.send(in_body_frame(seen(STILL, number), posed))
+        assert "set camera_axes to x_forward" in wrong.faults["axes"]
     np.testing.assert_allclose(
         position(right.send(in_body_frame(seen(STILL, 1)))), CENTRE, atol=0.25
     )

@@ -32,7 +32,8 @@ def fail():
     raise RuntimeError("built")
 
 
-def test_an_export_is_cached_by_weights_and_shape_and_never_half_written():
+def test_an_export_is_cached_by_weights_and_shape_and_never_half_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     graph = Graph("relu", torch.nn.ReLU, signature([np.zeros((1, 3), np.float32)]), "weights")
     path = exported(graph)
     assert exported(replace(graph, build=fail)) == path

@@ -65,8 +65,8 @@ def test_no_shape_depends_on_the_number_of_objects():
     assert counts >= {0, 1, 5}
     assert sorted(step for step, _ in tracker.engine.programs) == [
         "decode",
-        "decode",
         "encode",
+        "follow",
         "identify",
         "seed",
     ]

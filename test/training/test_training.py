@@ -18,6 +18,7 @@ from planet_tracker_ros.training.optimizer import Optimizer
 from planet_tracker_ros.training.recipe import Recipe
 from planet_tracker_ros.training.rehearsal import Rehearsal
 from planet_tracker_ros.training.scenes.footage import Material
+from planet_tracker_ros.training.team import Team
 
 SMALL = Recipe(image_size=(192, 128), clip_length=3)
 
@@ -28,8 +29,8 @@ def material(data):
 
 
 def losses(objective, batch, steps):
-    optimizer = Optimizer(objective, 2e-3, torch.device("cpu"))
-    return [optimizer.step(batch, 0.1)["loss"].item() for _ in range(steps)]
+    optimizer = Optimizer(objective, 2e-3, Team())
+    return [optimizer.step(batch, 1)["loss"].item() for _ in range(steps)]
 
 
 def test_generated_clips_are_finite_and_of_one_shape(material):
