@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from planet_tracker_ros.geometry.boxes import area, clip_to_image, from_mot
+from planet_tracker_ros.geometry.boxes import area, clip_to_image, from_mot, to_corners
 from planet_tracker_ros.geometry.point_map import POINT_MAP_STRIDE, empty_point_map
 from planet_tracker_ros.labels.boxes import IGNORED, Labels
 from planet_tracker_ros.training.clips import (
@@ -15,6 +15,7 @@ from planet_tracker_ros.training.clips import (
     detector_runs,
     following,
 )
+from planet_tracker_ros.training.labelled.cutouts import Cutout, cut_out, paste
 from planet_tracker_ros.training.labelled.footage import Footage
 from planet_tracker_ros.training.recipe import Recipe
 from planet_tracker_ros.training.scenes.randomness import log_uniform
@@ -23,7 +24,9 @@ from planet_tracker_ros.training.scenes.shot import OUT_OF_SIGHT
 
 LONGEST_ABSENCE = 6.0  # seconds between a clip and its line-up
 GREY = (114, 114, 114)
-MOST_IGNORED = 32
+MOST_IGNORED, MOST_PASTED = 32, 2
+ZOOMS = (0.65, 1.8)
+SLIVER = 0.25  # an object with less of itself in view counts as background
 
 
 class Window(NamedTuple):
@@ -51,6 +54,7 @@ class ClipMaker:
         self.footage, self.recipe, self.length, self.pixels = footage, recipe, length, pixels
         frames = np.array([len(each.images) for each in footage])
         self.chances = frames / frames.sum()
+        self.cutouts = cut_out(footage, np.random.default_rng(recipe.seed))
 
     def __call__(self, rng: np.random.Generator) -> Clip:
         footage = self.footage[rng.choice(len(self.footage), p=self.chances)]
@@ -72,7 +76,7 @@ class ClipMaker:
             np.zeros(most, int),
         )
         for t, (each, found, window) in enumerate(zip(labels, placed, windows, strict=True)):
-            shares = area(clip_to_image(found)) / area(found).clip(min=1e-9)
+            shares = _in_view(found)
             ours = np.isin(each.rows[:, 1], identities) & (each.classes != IGNORED) & (shares > 0)
             slots, others = (
                 np.searchsorted(identities, each.rows[ours, 1]),
@@ -88,13 +92,18 @@ class ClipMaker:
                 if (centre := footage.centres.get((numbers[t], int(identities[slot])))) is not None:
                     centres[t, slot] = *(centre[:2] * window.scale + window.shift), centre[2]
 
+        crops = [self._crop(sources[n], window) for n, window in zip(numbers, windows, strict=True)]
+        looks = np.append(
+            footage.key + identities, -rng.integers(1, 2**40, most - len(identities))
+        ).astype(int)
+        for slot in range(len(identities), most)[
+            : rng.integers(MOST_PASTED + 1) * bool(self.cutouts)
+        ]:
+            cutout = self.cutouts[rng.integers(len(self.cutouts))]
+            classes[slot], looks[slot] = cutout.label, cutout.look
+            self._paste(cutout, slot, crops, boxes, visibility, rng)
         sensors = [ImageSensor(rng)] * length + [ImageSensor(rng)]
-        images = [
-            sensor.capture(self._crop(sources[number], window), 0.1 * t)
-            for t, (number, window, sensor) in enumerate(
-                zip(numbers, windows, sensors, strict=True)
-            )
-        ]
+        images = [sensor.capture(crops[t], 0.1 * t) for t, sensor in enumerate(sensors)]
         rows = most + FALSE_PROPOSALS
         return as_clip(
             np.array(images),
@@ -102,9 +111,7 @@ class ClipMaker:
             boxes,
             visibility,
             centres[:length],
-            np.append(
-                footage.key + identities, -rng.integers(1, 2**40, most - len(identities))
-            ).astype(int),
+            looks,
             *following(boxes[:length], rng),
             np.zeros((length, rows, 4)),
             np.zeros((length, rows)),
@@ -112,6 +119,31 @@ class ClipMaker:
             classes,
             ignored,
         )
+
+    def _paste(
+        self,
+        cutout: Cutout,
+        slot: int,
+        crops: list[np.ndarray],
+        boxes: np.ndarray,
+        visibility: np.ndarray,
+        rng: np.random.Generator,
+    ) -> None:
+        """It moves steadily in front of everything, and is elsewhere in the line-up."""
+        size = cutout.size * self.pixels**0.5 * log_uniform(rng, *ZOOMS) / self.recipe.image_size
+        start, step = rng.uniform(0.1, 0.9, 2), rng.normal(0, 0.15, 2) * size.min()
+        sprite = np.ascontiguousarray(cutout.sprite[:, :: rng.choice([-1, 1])])
+        middles = [*(start + t * step for t in range(self.length)), rng.uniform(0.1, 0.9, 2)]
+        for crop, frame, seen, middle in zip(crops, boxes, visibility, middles, strict=True):
+            frame[slot] = *middle, *size
+            opacity = paste(crop, sprite, frame[slot])
+            cells = (to_corners(frame[:slot]).clip(0, 1) * np.tile(crop.shape[1::-1], 2)).astype(
+                int
+            )
+            for other, (left, top, right, bottom) in enumerate(cells):
+                if (cover := opacity[top:bottom, left:right]).size:
+                    seen[other] *= 1 - cover.mean()
+            seen[slot] = _in_view(frame[slot])
 
     def _numbers(self, footage: Footage, rng: np.random.Generator) -> list[int]:
         """Frames at varied intervals, and one from seconds away as the line-up (Planet 3.5)."""
@@ -127,7 +159,7 @@ class ClipMaker:
     def _windows(
         self, size: tuple[int, ...], boxes: list[np.ndarray], still: bool, rng: np.random.Generator
     ) -> list[Window]:
-        zoom = (self.pixels / np.prod(size)) ** 0.5 * log_uniform(rng, 0.7, 1.4)
+        zoom = (self.pixels / np.prod(size)) ** 0.5 * log_uniform(rng, *ZOOMS)
         scale = (
             zoom
             * np.exp(rng.normal(0, 0.05, 2))
@@ -178,12 +210,17 @@ class ClipMaker:
         return maps, optics
 
 
+def _in_view(boxes: np.ndarray) -> np.ndarray:
+    shares = area(clip_to_image(boxes)) / area(boxes).clip(min=1e-9)
+    return shares * (shares > SLIVER)
+
+
 def _chosen(
     labels: list[Labels], boxes: list[np.ndarray], most: int, rng: np.random.Generator
 ) -> np.ndarray:
     """The identities that get slots, in order."""
     in_view = (
-        each.rows[(area(clip_to_image(found)) > 0) & (each.classes != IGNORED), 1]
+        each.rows[(_in_view(found) > 0) & (each.classes != IGNORED), 1]
         for each, found in zip(labels, boxes, strict=True)
     )
     return np.sort(rng.permutation(np.unique(np.concatenate(list(in_view))))[:most])
