@@ -44,13 +44,13 @@ def run(options: argparse.Namespace) -> None:
         raise TrackerError(f"{options.input} holds {1 + len(others)} sequences: name one")
     if options.out.exists() and any(options.out.iterdir()):
         raise TrackerError(f"{options.out} is not empty: choose another --out")
-    is_bag = isinstance(
-        open_recording(sequence.source or options.input, Settings(geometry="none"), reading), Bag
-    )
-    if settings.geometry == "ground" and not (is_bag or options.pose or options.trajectory):
-        raise TrackerError("the ground needs the camera's height: give --pose or --trajectory")
+    recording = open_recording(sequence.source or options.input, Settings(geometry="none"), reading)
     additions = [read_da3(options.da3)] if options.da3 else []
-    additions += [read_trajectory(options.trajectory, is_bag)] if options.trajectory else []
+    additions += (
+        [read_trajectory(options.trajectory, isinstance(recording, Bag))]
+        if options.trajectory
+        else []
+    )
     sequence = replace(sequence, truth=options.labels or sequence.truth)
     centres = lift(sequence, settings, reading, options.out, additions)
     if centres is None:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from collections.abc import Sequence as Many
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 import cv2
@@ -28,7 +29,7 @@ from planet_tracker_ros.labels.model_labels import model_labels
 from planet_tracker_ros.replay.inputs import Reading, open_recording
 from planet_tracker_ros.replay.run import peek, track_recording
 from planet_tracker_ros.settings import AUTOMATIC, Settings
-from planet_tracker_ros.tracker import load_tracker
+from planet_tracker_ros.tracker import Tracker, load_tracker
 from planet_tracker_ros.tracker.view import View
 
 MOST_FRAMES_APART = 3  # between the detector's runs, for labels
@@ -49,61 +50,58 @@ def lift(
     """Return the centres, or None without geometry. The folder appears whole, or not at all."""
     if not sequence.source:
         raise TrackerError(f"{sequence.folder} has labels and no images")
-    # Poses or depth may come from elsewhere, so the input need not have what the geometry asks for.
-    plain = (
-        replace(settings, geometry="auto")
-        if settings.geometry in ("ground", "monocular")
-        else settings
-    )
+    # What the additions bring, the input itself need not have.
+    plain = replace(settings, geometry="auto") if additions else settings
     recording = open_recording(sequence.source, plain, reading)
-    labels = (
-        read_labels(sequence.truth, sole_name(settings))
-        if sequence.truth
-        else _model_labelled(sequence, plain if additions else settings, reading)
-    )
+    if sequence.truth:
+        labels = read_labels(sequence.truth, sole_name(settings))
+    else:
+        labels = _model_labelled(sequence, plain, reading)
     tracker = load_tracker(replace(settings, detector="topic", runtime="torch"))
-    centres, numbers = Centres(tracker.engine, settings.max_range), dict[int, int]()
+    frames = (reduce(lambda frame, add: add(frame), additions, each) for each in peek(recording)[1])
     with atomic_path(folder) as draft:
         for name in ("img1", "gt"):
             (draft / name).mkdir(parents=True)
-        for frame in tqdm(_complete(peek(recording)[1], additions), unit="frame", disable=None):
-            number = numbers[frame.number] = len(numbers) + 1
-            cv2.imencode(".jpg", frame.image[..., ::-1])[1].tofile(
-                draft / "img1" / f"{number:06}.jpg"
-            )
-            size = fitted_size(frame.size, tracker.engine.architecture.image_area)
-            view = View.of(frame, settings, size, tracker.depth_model)
-            here = labels.rows[(labels.rows[:, 0] == frame.number) & (labels.classes != IGNORED)]
-            if view.source != "none" and (pose := frame.world_pose):
-                (draft / "points").mkdir(exist_ok=True)
-                points = view.points.clip(-6e4, 6e4).astype(np.float16)
-                np.savez(draft / "points" / f"{number:06}.npz", points=points, optics=view.optics)
-                centres.measure(
-                    number, frame.time, view, pose, here[:, 1], from_mot(here[:, 2:], frame.size)
-                )
+        numbers, centres = _write_frames(frames, labels, tracker, draft)
         labels = labels.take(np.isin(labels.rows[:, 0], list(numbers)))
         labels.rows[:, 0] = [numbers[number] for number in labels.rows[:, 0]]
         labels.write(draft / "gt" / "gt.txt")
-        about = {
-            "frameRate": f"{recording.rate:.6g}",
-            "seqLength": len(numbers),
-            "imWidth": frame.size[0],
-            "imHeight": frame.size[1],
-        }
-        about["labels"] = "given" if sequence.truth else "model-labelled"
-        (draft / "seqinfo.ini").write_text(
-            "[Sequence]\n" + "".join(f"{k}={v}\n" for k, v in about.items())
-        )
+        origin = "given" if sequence.truth else "model-labelled"
+        about = f"frameRate={recording.rate:.6g}\nseqLength={len(numbers)}\nlabels={origin}\n"
+        (draft / "seqinfo.ini").write_text(f"[Sequence]\n{about}")
         if not centres.measured:
             return None
         write_centres(table := centres.settle(), draft / "gt" / "centers.csv")
-        draw_check(
-            draft,
-            labels,
-            table,
-            np.array([pose.translation for *_, pose in centres.cameras.values()]),
-        )
+        route = np.array([pose.translation for *_, pose in centres.cameras.values()])
+        draw_check(draft, labels, table, route)
         return table
+
+
+def _write_frames(
+    frames: Iterator[Frame], labels: Labels, tracker: Tracker, folder: Path
+) -> tuple[dict[int, int], Centres]:
+    """Return each frame's new number, and what was measured in them."""
+    settings, engine = tracker.settings, tracker.engine
+    numbers: dict[int, int] = {}
+    centres, posed = Centres(engine, settings.max_range), False
+    for frame in tqdm(frames, unit="frame", disable=None):
+        number = numbers[frame.number] = len(numbers) + 1
+        image = cv2.imencode(".jpg", frame.image[..., ::-1])[1]
+        image.tofile(folder / "img1" / f"{number:06}.jpg")
+        # The camera stands still and level, unless a pose shows that it never did.
+        if frame.pose and not posed:
+            centres, posed = Centres(engine, settings.max_range), True
+        frame = frame if posed else replace(frame, pose=LEVEL_CAMERA)
+        size = fitted_size(frame.size, engine.architecture.image_area)
+        view = View.of(frame, settings, size, tracker.depth_model)
+        if view.source != "none" and (pose := frame.world_pose):
+            (folder / "points").mkdir(exist_ok=True)
+            points = view.points.clip(-6e4, 6e4).astype(np.float16)
+            np.savez(folder / "points" / f"{number:06}.npz", points=points, optics=view.optics)
+            here = labels.rows[(labels.rows[:, 0] == frame.number) & (labels.classes != IGNORED)]
+            boxes = from_mot(here[:, 2:], frame.size)
+            centres.measure(number, frame.time, view, pose, here[:, 1], boxes)
+    return numbers, centres
 
 
 def _model_labelled(sequence: Sequence, settings: Settings, reading: Reading) -> Labels:
@@ -119,13 +117,3 @@ def _model_labelled(sequence: Sequence, settings: Settings, reading: Reading) ->
     with tempfile.TemporaryDirectory() as scratch:
         track_recording(recording, tracker, Path(scratch), progress=True)
         return model_labels(read_tracked(Path(scratch)), recording.rate)
-
-
-def _complete(frames: Iterator[Frame], additions: Many[Addition]) -> Iterator[Frame]:
-    """With what other files add. A camera that has never had a pose stands still and level."""
-    moving = bool(additions)
-    for frame in frames:
-        for add in additions:
-            frame = add(frame)
-        moving = moving or frame.pose is not None
-        yield frame if moving else replace(frame, pose=LEVEL_CAMERA)

@@ -1,8 +1,6 @@
 """Trains anchored localization alone. It is small, so it can go over stored queries many times."""
 
-import itertools
 import logging
-import os
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,12 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.network.box_ops import clip_to_image
@@ -25,7 +21,7 @@ from planet_tracker_ros.training.clip_objective import ClipObjective
 from planet_tracker_ros.training.clips import Clip, batch_of, make_clip
 from planet_tracker_ros.training.losses import centre_losses, on_their_objects
 from planet_tracker_ros.training.recipe import Recipe
-from planet_tracker_ros.training.run import Batches, Run
+from planet_tracker_ros.training.run import Batches, Run, loader
 from planet_tracker_ros.training.scenes.footage import Material
 
 GATHERING = 0.65  # share of the time
@@ -81,15 +77,11 @@ def train_centres(run: Run, folders: Sequence[Path], seconds: float) -> None:
 def gather(
     network: TrackerNetwork, material: Material, recipe: Recipe, seconds: float, rank: int = 0
 ) -> Examples:
-    cv2.setNumThreads(0)  # a forked worker would wait forever for OpenCV's threads
     make = partial(make_clip, material, replace(recipe, clip_length=2, spatial=True))
-    clips, helpers = (
-        Batches(partial(batch_of, make, 4), [recipe.seed, rank]),
-        len(os.sched_getaffinity(0)) // 2,
-    )
+    clips = loader(Batches(partial(batch_of, make, 4), [recipe.seed, rank]))
     found: list[Examples] = []
     end, count = time.monotonic() + seconds, 0
-    for clip in DataLoader(clips, None, sampler=itertools.count(), num_workers=helpers):
+    for clip in clips:
         for examples in examples_of(network, clip):
             found.append(examples)
             count += len(examples.boxes)

@@ -42,6 +42,13 @@ class Batches(Dataset):
         return self.draw(np.random.default_rng([*self.seeds, step]))
 
 
+def loader(batches: Batches, first: int = 0, helpers: bool = True) -> DataLoader:
+    """Endless. With `helpers`, this process's share of the other cores makes the batches."""
+    cv2.setNumThreads(0)  # a forked worker would wait forever for OpenCV's threads
+    spare = (len(os.sched_getaffinity(0)) - 1) // int(os.getenv("LOCAL_WORLD_SIZE", 1))
+    return DataLoader(batches, None, sampler=itertools.count(first), num_workers=spare * helpers)
+
+
 class Run:
     def __init__(
         self,
@@ -84,15 +91,7 @@ class Run:
             return
         if first:
             optimizer.restore(self.saved)
-        cv2.setNumThreads(0)  # a forked worker would wait forever for OpenCV's threads
-        helpers = (
-            0
-            if on_cpu
-            else (len(os.sched_getaffinity(0)) - 1) // int(os.getenv("LOCAL_WORLD_SIZE", 1))
-        )
-        batches = DataLoader(
-            Batches(draw, seeds), None, sampler=itertools.count(first), num_workers=helpers
-        )
+        batches = loader(Batches(draw, seeds), first, helpers=not on_cpu)
         history, paces = [], list[float]()
         saved_at = stepped_at = time.monotonic()
         for step, batch in enumerate(batches, first + 1):

@@ -2,28 +2,17 @@ import cv2
 import numpy as np
 import pytest
 from helpers import write_images
+from lifting import lifting_errors
 from recordings import write_labels
 from scipy.spatial.transform import Rotation
 
 from planet_tracker_ros.cli.main import main
 from planet_tracker_ros.evaluation.toy_scene import patrol
-from planet_tracker_ros.evaluation.truth import read_truth
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
 from planet_tracker_ros.labels.trajectories import covered_shares, is_valid, smooth
 
 SCENE, FRAMES = patrol((320, 240)), 8
 K = np.array([[256, 0, 159.5], [0, 256, 119.5], [0, 0, 1]])
-
-
-def errors(sequence, out, *options):
-    """The horizontal error of each counted box's centre; NaN where that is invalid."""
-    assert main(["lift", str(sequence), "--out", str(out), *map(str, options)]) == 0
-    assert cv2.imread(str(out / "check.png")).std() > 20
-    truth, lifted = (read_truth(folder / "gt" / "gt.txt") for folder in (sequence, out))
-    keys = (key for key in map(tuple, truth.counted[:, :2]) if key in truth.centres)
-    return np.array(
-        [np.hypot(*(lifted.centres.get(key, np.nan) - truth.centres[key])[:2]) for key in keys]
-    )
 
 
 @pytest.fixture
@@ -60,7 +49,7 @@ def test_depth_anything_3s_exports_are_imported(footage, tmp_path, streaming):
             extrinsics=np.linalg.inv(poses)[:, :3],
             **arrays,
         )
-    assert errors(footage, tmp_path / "out", "--da3", folder).max() < 0.3
+    assert lifting_errors(footage, tmp_path / "out", "--da3", folder).max() < 0.3
 
 
 def test_a_ground_plane_and_a_trajectory_file_place_the_boxes(footage, tmp_path):
@@ -80,7 +69,7 @@ def test_a_ground_plane_and_a_trajectory_file_place_the_boxes(footage, tmp_path)
         tmp_path / "poses.txt",
         "--set=geometry=ground",
     ]
-    found = errors(footage, tmp_path / "out", *options)
+    found = lifting_errors(footage, tmp_path / "out", *options)
     assert np.isfinite(found).mean() > 0.6 and np.nanmedian(found) < 0.3
 
 
@@ -90,8 +79,9 @@ def test_without_geometry_nothing_is_written(footage, tmp_path, capsys):
 
 
 def test_kittis_lidar_lifts_most_cars_to_within_a_metre(data, tmp_path):
-    found = errors(data / "KITTI-drive", tmp_path / "out")
+    found = lifting_errors(data / "KITTI-drive", tmp_path / "out")
     assert np.isfinite(found).mean() >= 0.7 and np.nanmedian(found) <= 1
+    assert cv2.imread(str(tmp_path / "out" / "check.png")).std() > 20
 
 
 @pytest.mark.parametrize("seed", range(8))
