@@ -1,8 +1,6 @@
 # A small model for one site's classes, from the shipped weights. It suits a CPU.
 stages: {detection: 5, tbsp: 2, tala: 3}
 pretrained: true
-architecture:
-  image_area: 307200
 image_size: [320, 256]
 objects: 14
 clip_length: 3

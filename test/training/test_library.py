@@ -81,7 +81,7 @@ def test_every_layout_is_read_under_one_list_of_classes(tmp_path):
 @pytest.mark.parametrize("seed", range(12))
 def test_a_still_becomes_a_video_whose_boxes_stay_on_the_object(tmp_path, seed):
     footage = library(tmp_path, write_stills(tmp_path / "coco")).training
-    clip = ClipMaker(footage, replace(SMALL, objects=1), 3, 70 * 52)(np.random.default_rng(seed))
+    clip = ClipMaker(footage, replace(SMALL, objects=1), 3, 56 * 42)(np.random.default_rng(seed))
     assert not torch.equal(clip.boxes[0], clip.boxes[2])
     for image, boxes in zip(clip.images.numpy(), clip.boxes.numpy(), strict=True):
         x, y, width, height = boxes[0] * np.tile(SMALL.image_size, 2)

@@ -25,7 +25,7 @@ from planet_tracker_ros.training.scenes.shot import OUT_OF_SIGHT
 LONGEST_ABSENCE = 6.0  # seconds between a clip and its line-up
 GREY = (114, 114, 114)
 MOST_IGNORED, MOST_PASTED = 32, 2
-ZOOMS = (0.65, 1.8)
+ZOOMS = (13 / 16, 9 / 4)  # mostly larger: objects come nearer than they ever did in the footage
 SLIVER = 0.25  # an object with less of itself in view counts as background
 
 
