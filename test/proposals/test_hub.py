@@ -9,12 +9,13 @@ from planet_tracker_ros.geometry.boxes import pairwise_iou
 from planet_tracker_ros.proposals.det_file import DetectionFile
 from planet_tracker_ros.proposals.hub import HubProposals
 from planet_tracker_ros.replay.footage import Rig, Video
+from planet_tracker_ros.replay.recording import Span
 from planet_tracker_ros.runtime.choice import open_runtime
 from planet_tracker_ros.settings import Settings
 
 
 def test_the_default_detector_reproduces_the_published_boxes(data):
-    frame = next(iter(Video(data / "MOT16-11" / "video.mp4", Rig())))
+    frame = next(iter(Video(data / "MOT16-11" / "video.mp4", Rig(), Span())))
     detector = HubProposals(Settings(classes="Person"), open_runtime("openvino", "cpu"))
     ours = detector.propose(frame)
     published = DetectionFile(data / "MOT16-11" / "det" / "det.txt").propose(frame)
