@@ -1,5 +1,6 @@
 """One moment of input, as plain data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,3 +51,6 @@ class Frame:
     def size(self) -> tuple[int, int]:
         """Width and height."""
         return self.image.shape[1], self.image.shape[0]
+
+
+Addition = Callable[[Frame], Frame]  # gives a frame one more of its inputs

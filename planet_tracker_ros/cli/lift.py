@@ -5,6 +5,7 @@ from pathlib import Path
 
 from planet_tracker_ros.cli.options import add_input_options, reading_from, settings_from
 from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.files import check_empty
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +43,7 @@ def run(options: argparse.Namespace) -> None:
     )
     if others:
         raise TrackerError(f"{options.input} holds {1 + len(others)} sequences: name one")
-    if options.out.exists() and any(options.out.iterdir()):
-        raise TrackerError(f"{options.out} is not empty: choose another --out")
+    check_empty(options.out)
     recording = open_recording(sequence.source or options.input, Settings(geometry="none"), reading)
     additions = [read_da3(options.da3)] if options.da3 else []
     additions += (

@@ -39,17 +39,25 @@ def read_truth(path: Path, rules: str = "auto") -> Truth:
         return _read_kitti(path)
     if rules == "kitti":
         raise TrackerError(f"KITTI's rules need its labels, and {path} is not in label_02")
-    rows, centres = read_table(path, COLUMNS), path.with_name("centers.csv")
-    if not len(rows):
-        raise TrackerError(f"{path} holds no boxes")
-    check_identities(path, rows)
-    # MOT15 has a world position, or -1, where the later ones have a class.
-    classless = (rows[:, 7] == -1).all() or (rows[:, 7] % 1).any()
-    rules = rules if rules != "auto" else "mot15" if classless else "mot17"
+    rows, centres = read_mot_boxes(path), path.with_name("centers.csv")
+    rules = rules if rules != "auto" else "mot15" if is_classless(rows) else "mot17"
     if rules != "mot15" and not np.isin(rows[:, 7], range(1, 14)).all():
         raise TrackerError(f"{path}: classes must be from 1 to 13, or give --rules mot15")
     table = read_table(centres, CENTRES) if centres.exists() else rows[:0]
     return Truth(rules, rows, {(int(row[0]), int(row[1])): row[2:5] for row in table if row[5]}, [])
+
+
+def read_mot_boxes(path: Path, *further: Column) -> np.ndarray:
+    rows = read_table(path, (*COLUMNS, *further))
+    if not len(rows):
+        raise TrackerError(f"{path} holds no boxes")
+    check_identities(path, rows)
+    return rows
+
+
+def is_classless(rows: np.ndarray) -> bool:
+    """MOT15 has a world position, or -1, where the later ones have a class."""
+    return bool((rows[:, 7] == -1).all() or (rows[:, 7] % 1).any())
 
 
 def check_identities(path: Path, rows: np.ndarray) -> None:

@@ -5,9 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.evaluation.truth import COLUMNS, KITTI_COUNTED, check_identities, read_truth
-from planet_tracker_ros.text_files import Column, read_table, read_text
+from planet_tracker_ros.evaluation.truth import (
+    KITTI_COUNTED,
+    is_classless,
+    read_mot_boxes,
+    read_truth,
+)
+from planet_tracker_ros.text_files import Column, read_text
 
 NAMES = "labels.txt"  # beside gt.txt, a class's name on each line, as CVAT writes it
 IGNORED = -1
@@ -37,19 +41,13 @@ def read_labels(path: Path, sole_name: str) -> Labels:
     """`sole_name` is for files that name no classes. There, only class 1 is to be tracked."""
     if path.parent.name == "label_02":
         return _kitti_labels(path)
-    table, listed = (
-        read_table(path, (*COLUMNS, Column("visibility", default=1))),
-        path.with_name(NAMES),
-    )
-    if not len(table):
-        raise TrackerError(f"{path} holds no boxes")
-    check_identities(path, table)
+    table, listed = read_mot_boxes(path, Column("visibility", default=1)), path.with_name(NAMES)
     names = (
         [line.strip() for line in read_text(listed).splitlines() if line.strip()]
         if listed.exists()
         else [sole_name]
     )
-    classless = (table[:, 7] == -1).all() or (table[:, 7] % 1).any()
+    classless = is_classless(table)
     classes = np.zeros(len(table), int) if classless else table[:, 7].astype(int) - 1
     counted = (table[:, 6] != 0) & (classes >= 0) & (classes < len(names))
     visibility = np.where(classless | (table[:, 8] < 0), 1, table[:, 8].clip(max=1))

@@ -1,7 +1,6 @@
 """Geometry that comes in files of its own: a trajectory, or what Depth Anything 3 exports."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from zipfile import BadZipFile
@@ -9,13 +8,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError, first_line
-from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.frame import Addition, Frame
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.text_files import read_table
 
-Addition = Callable[[Frame], Frame]
 LEAST_CONFIDENCE = 0.3  # as a share of a frame's median
 ROUNDING = 1e-3  # seconds
 

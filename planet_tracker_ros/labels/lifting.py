@@ -17,14 +17,13 @@ from planet_tracker_ros.evaluation.runs import settings_for
 from planet_tracker_ros.evaluation.sequences import Sequence
 from planet_tracker_ros.evaluation.tracked import read_tracked
 from planet_tracker_ros.files import atomic_path
-from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.frame import Addition, Frame
 from planet_tracker_ros.geometry.boxes import from_mot
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
 from planet_tracker_ros.geometry.resizing import fitted_size
 from planet_tracker_ros.labels.boxes import IGNORED, Labels, read_labels
 from planet_tracker_ros.labels.centres import Centres, write_centres
 from planet_tracker_ros.labels.check_picture import draw_check
-from planet_tracker_ros.labels.imported import Addition
 from planet_tracker_ros.labels.model_labels import model_labels
 from planet_tracker_ros.replay.inputs import Reading, open_recording
 from planet_tracker_ros.replay.run import peek, track_recording

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.frame import Addition, Frame
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import register_depth
@@ -27,7 +27,6 @@ from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import Topics
 
 TRACKERS_FRAME = re.compile(rf"{TRACK_FRAME}\d+$")  # ours, or another tracker's
-Addition = Callable[[Frame], Frame]  # decodes one more input
 
 
 class Assembler:

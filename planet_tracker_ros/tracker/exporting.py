@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import atomic_path
+from planet_tracker_ros.files import atomic_path, check_empty
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.network.checkpoint import header_of
 from planet_tracker_ros.proposals.given import GivenProposals
@@ -36,8 +36,7 @@ class Recorder(TorchRuntime):
 
 def export_model(settings: Settings, camera_size: tuple[int, int], folder: Path) -> dict[str, Any]:
     """Return the manifest. The folder appears whole, or not at all."""
-    if folder.exists() and any(folder.iterdir()):
-        raise TrackerError(f"{folder} is not empty: choose another --out")
+    check_empty(folder)
     engine = Engine(checkpoint_of(settings), recorder := Recorder())
     if engine.model.fixed:
         raise TrackerError(f"{engine.model.path} is an export already")
