@@ -48,6 +48,10 @@ class Settings:
         0.0,
         10.0,
     )
+    wait_for_detector: bool = setting(
+        False,
+        "Whether the node waits for a detector on a CPU, as replay does.",
+    )
     detector_megapixels: float = setting(
         0.44, "Size that images are resized to for a detector that takes any size.", 0.01, 4.0
     )
@@ -116,9 +120,14 @@ class Settings:
     runtime: str = setting(
         "auto",
         "What runs the networks. auto takes the fastest that works.",
-        *("auto", "torch", "onnxruntime", "openvino"),
+        *("auto", "torch", "onnxruntime", "tensorrt", "openvino"),
     )
     device: str = setting("auto", "Where they run. auto prefers a GPU.", "auto", "cpu", "cuda")
+    precision: str = setting(
+        "auto",
+        "Of the image networks; coordinates stay in fp32. auto takes the device's fastest.",
+        *("auto", "int8", "bf16", "fp16", "fp32"),
+    )
 
     def __post_init__(self) -> None:
         for definition in fields(self):

@@ -27,7 +27,7 @@ from planet_tracker_ros.tracker.assembly import checkpoint_of
 # Variants that agree in these can share their networks and their detections.
 LOADED = (
     *("model", "detector", "detector_megapixels", "detector_tiles", "detector_midpoint", "classes"),
-    *("depth_model", "runtime", "device"),
+    *("depth_model", "runtime", "device", "precision"),
 )
 logger = logging.getLogger(__name__)
 

@@ -1,5 +1,7 @@
 """Fitting images to a network's input."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,15 @@ def fitted_size(size: tuple[int, int], pixels: float, multiple: int = MULTIPLE) 
 
 
 def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    for step in resizing_steps((image.shape[1], image.shape[0]), size):
+        image = cv2.resize(image, step)
+    return image
+
+
+def resizing_steps(source: tuple[int, int], size: tuple[int, int]) -> Iterator[tuple[int, int]]:
     """Halving first avoids aliasing, at a fraction of the cost of area averaging."""
-    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
-        image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-    return cv2.resize(image, size)
+    while source[0] >= 2 * size[0] and source[1] >= 2 * size[1]:
+        source = source[0] // 2, source[1] // 2
+        yield source
+    if source != size:
+        yield size

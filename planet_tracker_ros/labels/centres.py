@@ -43,7 +43,7 @@ class Centres:
             return
         boxes = clip_to_image(boxes).clip(min=1e-3)
         queries = DetectQueries(np.ones(count, bool), boxes, np.full(count, SURE))
-        encoded = self.engine.encode(view.image, view.points)
+        encoded = self.engine.encode(view.image, view.ranging)
         decoded = self.engine.decode(encoded, view.optics, self.no_tracks, queries)
         points = Points.lift(decoded.centres[1:], boxes, view.camera, self.max_range)
         clear = covered_shares(boxes, np.linalg.norm(points.centres, axis=1)) < MOST_COVERED

@@ -20,7 +20,6 @@ from planet_tracker_ros.files import atomic_path
 from planet_tracker_ros.frame import Addition, Frame
 from planet_tracker_ros.geometry.boxes import from_mot
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
-from planet_tracker_ros.geometry.resizing import fitted_size
 from planet_tracker_ros.labels.boxes import IGNORED, Labels, read_labels
 from planet_tracker_ros.labels.centres import Centres, write_centres
 from planet_tracker_ros.labels.check_picture import draw_check
@@ -56,7 +55,7 @@ def lift(
         labels = read_labels(sequence.truth, sole_name(settings))
     else:
         labels = _model_labelled(sequence, plain, reading)
-    tracker = load_tracker(replace(settings, detector="topic", runtime="torch"))
+    tracker = load_tracker(replace(settings, detector="topic", runtime="torch", device="cpu"))
     frames = (reduce(lambda frame, add: add(frame), additions, each) for each in peek(recording)[1])
     with atomic_path(folder) as draft:
         for name in ("img1", "gt"):
@@ -91,11 +90,10 @@ def _write_frames(
         if frame.pose and not posed:
             centres, posed = Centres(engine, settings.max_range), True
         frame = frame if posed else replace(frame, pose=LEVEL_CAMERA)
-        size = fitted_size(frame.size, engine.architecture.image_area)
-        view = View.of(frame, settings, size, tracker.depth_model)
+        view = View.of(frame, settings, engine, tracker.depth_model)
         if view.source != "none" and (pose := frame.world_pose):
             (folder / "points").mkdir(exist_ok=True)
-            points = view.points.clip(-6e4, 6e4).astype(np.float16)
+            points = view.ranging.point_map().clip(-6e4, 6e4).astype(np.float16)
             np.savez(folder / "points" / f"{number:06}.npz", points=points, optics=view.optics)
             here = labels.rows[(labels.rows[:, 0] == frame.number) & (labels.classes != IGNORED)]
             boxes = from_mot(here[:, 2:], frame.size)

@@ -22,12 +22,6 @@ def shift_boxes(boxes: Tensor, steps: Tensor) -> Tensor:
     return torch.cat([centre + move * size, size * grow.clamp(-1, 1).exp()], dim=-1)
 
 
-def steps_between(start: Tensor, end: Tensor) -> Tensor:
-    """The inverse of `shift_boxes`."""
-    (centre, size), (end_centre, end_size) = start.split(2, dim=-1), end.split(2, dim=-1)
-    return torch.cat([(end_centre - centre) / size, (end_size / size).log()], dim=-1)
-
-
 def area(boxes: Tensor) -> Tensor:
     return boxes[..., 2] * boxes[..., 3]
 

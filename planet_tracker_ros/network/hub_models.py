@@ -7,6 +7,8 @@ from torch import Tensor, nn
 from transformers import AutoModelForDepthEstimation, AutoModelForObjectDetection
 from transformers.utils import logging as transformers_logging
 
+from planet_tracker_ros.network.half import Halved
+
 IMAGENET_MEAN, IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 # For each task: its loader, and the outputs that we use.
 TASKS: dict[str, tuple[Any, tuple[str, ...]]] = {
@@ -19,12 +21,14 @@ class HubNetwork(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, task: str, source: str, preprocessing: dict[str, Any]) -> None:
+    def __init__(self, task: str, source: str, preprocessing: dict[str, Any], half: bool) -> None:
         super().__init__()
         transformers_logging.set_verbosity_error()
         transformers_logging.disable_progress_bar()
         loader, self.outputs = TASKS[task]
         self.model = loader.from_pretrained(source, use_safetensors=True, dtype=torch.float32)
+        if half:
+            self.model = Halved(self.model)
         mean, deviation = (0.0, 0.0, 0.0), (1.0, 1.0, 1.0)
         if preprocessing.get("do_normalize", True):
             mean = preprocessing.get("image_mean", IMAGENET_MEAN)

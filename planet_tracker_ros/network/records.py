@@ -2,8 +2,34 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from planet_tracker_ros.network.architecture import CELLS, Architecture
+
 # A tensor inside the network, a NumPy array outside it. Running an export needs no PyTorch.
 Array = Any
+MAPS = ("match", "appearance", "fine", "middle", "coarse")  # see Features
+
+
+class Vectors(NamedTuple):
+    """What the network keeps in each slot."""
+
+    states: Array  # the decoder's last output
+    queries: Array  # TAN's last output; zero after seeding
+    templates: Array  # match features from when the slot was seeded
+    embeddings: Array  # the identity embedding from then
+
+    def seeded(
+        self, states: Array, templates: Array, embeddings: Array, sources: Array, library: Any
+    ) -> "Vectors":
+        """`sources` has each slot's row in the decoder's outputs. `library` is numpy or torch."""
+        fresh = sources[:, None] >= len(sources)
+        return Vectors(
+            library.where(fresh, states[sources], self.states),
+            library.where(fresh, 0.0, self.queries),
+            library.where(fresh[..., None], templates, self.templates),
+            library.where(fresh, embeddings[sources], self.embeddings),
+        )
 
 
 class TrackQueries(NamedTuple):
@@ -12,10 +38,10 @@ class TrackQueries(NamedTuple):
     active: Array
     boxes: Array  # where each object is expected
     spreads: Array  # that guess's deviation, in box sizes
-    states: Array  # the decoder's last output
-    queries: Array  # TAN's last output; zero after seeding
-    templates: Array  # match features from when the slot was seeded
-    embeddings: Array  # the identity embedding from then
+    states: Array  # this and the rest are the Vectors
+    queries: Array
+    templates: Array
+    embeddings: Array
 
 
 class DetectQueries(NamedTuple):
@@ -75,13 +101,19 @@ class Verdict(NamedTuple):
     boxes: Array  # [P, I, 4]: the box, if it is that identity
 
 
+def blank_vectors(slots: int, sizes: Architecture) -> Vectors:
+    state, template = [sizes.query_size], [CELLS, sizes.match_channels]
+    shapes = state, state, template, [sizes.embedding_size]
+    return Vectors(*(np.zeros((slots, *shape), np.float32) for shape in shapes))
+
+
 def names_of(step: str, with_anchors: bool) -> tuple[list[str], list[str]]:
     """Of the inputs and of the outputs of one step's graph."""
 
     def fields(prefix: str, record: Any) -> list[str]:
         return [f"{prefix}_{name}" for name in record._fields]
 
-    maps = ["match", "appearance", "fine", "middle", "coarse"]
+    maps = list(MAPS)
     following = ["points", "optics", *maps, *fields("track", TrackQueries)]
     return {
         "encode": (["image", "points"], maps + ["anchors"] * with_anchors),

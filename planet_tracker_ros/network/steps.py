@@ -5,9 +5,13 @@ from torch import Tensor, nn
 from planet_tracker_ros.network.features import Features
 from planet_tracker_ros.network.lifting import describe_points
 from planet_tracker_ros.network.model import TrackerNetwork
-from planet_tracker_ros.network.records import DetectQueries, Memories, Sightings, TrackQueries
-
-MAPS = len(Features._fields) - 1  # all but the geometry, which needs full precision
+from planet_tracker_ros.network.records import (
+    MAPS,
+    DetectQueries,
+    Memories,
+    Sightings,
+    TrackQueries,
+)
 
 
 class Step(nn.Module):
@@ -24,10 +28,10 @@ class Step(nn.Module):
 
     def decode(self, points: Tensor, optics: Tensor, *rest: Tensor) -> tuple[Tensor, ...]:
         """`rest` is the maps, the track queries and, on a detector's frame, the detect queries."""
-        end = MAPS + len(TrackQueries._fields)
-        features = Features._make([*rest[:MAPS], describe_points(points)])
+        start, end = len(MAPS), len(MAPS) + len(TrackQueries._fields)
+        features = Features._make([*rest[:start], describe_points(points)])
         proposals = DetectQueries(*rest[end:]) if rest[end:] else None
-        return self.network.decode(features, optics, TrackQueries(*rest[MAPS:end]), proposals)
+        return self.network.decode(features, optics, TrackQueries(*rest[start:end]), proposals)
 
     follow = decode
 

@@ -18,7 +18,8 @@ DUPLICATE_IOU = 0.7
 class HubProposals(source.ProposalSource):
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         self.settings, self.runtime = settings, runtime
-        self.default_period = 0.0 if runtime.device == "cuda" else CPU_PERIOD
+        self.is_slow = runtime.device == "cpu"
+        self.default_period = CPU_PERIOD if self.is_slow else 0.0
         self.model = HubModel("detector", settings.detector, runtime)
         names = self.model.config.get("id2label")
         if not names:
@@ -48,6 +49,9 @@ class HubProposals(source.ProposalSource):
         size = self.model.stated_size() or fitted_size(
             frame.size, 1e6 * self.settings.detector_megapixels
         )
-        boxes, logits = self.model(resize(tiles.crop(frame.image, window), size))
+        image = tiles.crop(frame.image, window)
+        if self.settings.detector_tiles > 1:
+            image = resize(image, size)  # so that every tile takes the same graph
+        boxes, logits = self.model(image, size)
         boxes, whole = tiles.in_image(boxes, window)
         return boxes[whole], logits[whole]

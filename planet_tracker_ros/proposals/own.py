@@ -1,5 +1,7 @@
 """Proposals from the tracker's own features, for detector=none."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
@@ -41,7 +43,6 @@ class OwnProposals(ProposalSource):
     def propose(self, frame: Frame) -> None:
         """It has nothing to say without the network's features."""
 
-    def propose_with(self, frame: Frame, anchors: np.ndarray | None) -> Proposals:
-        assert anchors is not None
-        found = own_proposals(anchors, self.midpoint if self.midpoint > 0 else MIDPOINT)
+    def propose_with(self, frame: Frame, anchors: Callable[[], np.ndarray]) -> Proposals:
+        found = own_proposals(anchors(), self.midpoint if self.midpoint > 0 else MIDPOINT)
         return Proposals(*(part[self.wanted[found.labels]] for part in found))

@@ -9,7 +9,7 @@ class Remembered(ProposalSource):
 
     def __init__(self, source: ProposalSource) -> None:
         self.source, self.class_names = source, source.class_names
-        self.default_period = source.default_period
+        self.default_period, self.is_slow = source.default_period, source.is_slow
         self.answers: dict[int, Proposals | None] = {}
 
     def propose(self, frame: Frame) -> Proposals | None:

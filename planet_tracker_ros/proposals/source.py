@@ -1,6 +1,7 @@
 """What every source of proposals gives, on one scale of confidence."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ class ProposalSource(ABC):
     class_names = ["object"]
     default_period = 0.0
     lags = False  # whether it may answer for a frame that has passed
+    is_slow = False  # whether it is worth a thread of its own
     midpoint = AUTOMATIC
 
     def configure(self, settings: Settings) -> None:
@@ -43,8 +45,8 @@ class ProposalSource(ABC):
     def propose(self, frame: Frame) -> Proposals | None:
         """None if it has nothing to say about this frame, which is not an empty frame."""
 
-    def propose_with(self, frame: Frame, anchors: np.ndarray | None) -> Proposals | None:
-        """What the tracker calls. `anchors` is its own network's map, if that has classes."""
+    def propose_with(self, frame: Frame, anchors: Callable[[], np.ndarray]) -> Proposals | None:
+        """What the tracker calls. `anchors` gives its own network's map, if that has classes."""
         return self.propose(frame)
 
     def overdue(self, frame: Frame) -> tuple[float, Proposals] | None:

@@ -2,8 +2,8 @@
 
 import itertools
 import logging
-import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,11 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
-from planet_tracker_ros.replay.prefetch import prefetched
 from planet_tracker_ros.replay.recording import Recording
 from planet_tracker_ros.results.folder import Extras, ResultFolder
 from planet_tracker_ros.shell import deferred_interrupts
 from planet_tracker_ros.tracker import Tracker
+from planet_tracker_ros.tracker.lookahead import track_ahead
 
 logger = logging.getLogger(__name__)
 
@@ -35,10 +35,11 @@ def track_recording(
     first, frames = peek(recording)
     tracker.prepare(first)
     runtime, settings = tracker.engine.runtime, tracker.settings
-    logger.info("tracking with %s on %s", runtime.name, runtime.device)
+    logger.info("tracking with %s on %s in %s", runtime.name, runtime.device, runtime.precision)
     about = {
         "runtime": runtime.name,
         "device": runtime.device,
+        "precision": runtime.precision,
         "faults": recording.faults.counts,
         "settings": {**asdict(settings), "detector_period": tracker.detector_period},
         **({"request": request} if request else {}),
@@ -49,11 +50,12 @@ def track_recording(
         deferred_interrupts() as check_interrupts,
         ResultFolder(folder, first, recording.rate, settings, extras or Extras(), about) as results,
         logging_redirect_tqdm(),
+        closing(track_ahead(tracker, frames)) as tracked,
     ):
-        for frame in tqdm(prefetched(frames), total=total, unit="frame", disable=not progress):
-            started = time.perf_counter()
-            result = tracker.update(frame)
-            results.write(frame, result, time.perf_counter() - started)
+        for frame, result, seconds in tqdm(
+            tracked, total=total, unit="frame", disable=not progress
+        ):
+            results.write(frame, result, seconds)
             if result.overflow:
                 recording.faults(
                     "overflow", f"frame {frame.number} has more objects than max_tracks"

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-# Takes arrays with a batch axis of 1, or what a resident graph returned, and returns the same.
+from planet_tracker_ros.errors import TrackerError
+
+# Takes arrays with a batch axis of 1, or resident outputs of another graph, and returns the same.
 Program = Callable[..., Sequence[Any]]
 Signature = tuple[tuple[tuple[int, ...], np.dtype], ...]  # each input's shape and type
 
@@ -20,23 +22,33 @@ class Graph:
     build: Callable[[], Any]  # returns a torch module
     inputs: Signature
     weights: str  # changes whenever the weights do
-    tolerant: bool = False  # it may run in 16 bits, which would ruin coordinates
-    resident: bool = False  # its outputs stay on the device, until it next runs
+    fewest_bits: int = 32  # that it is known to tolerate; fewer would ruin coordinates
+    resident: int = 0  # how many of its first outputs only other graphs may read
     names: tuple[list[str], list[str]] | None = None  # of its inputs and its outputs
     file: Path | None = None  # an export that came with the model
 
 
-class Runtime(Protocol):
+class Runtime:
     name: str
     device: str
+    precision: str
+    # It replays each graph at fixed addresses, so a resident output lasts until the next run.
+    replays = False
+    halves = False  # it wants modules whose tolerant parts are in fp16 already
 
-    def load(self, graph: Graph) -> Program: ...
+    def load(self, graph: Graph) -> Program:
+        raise NotImplementedError
 
-    def fetch(self, resident: Any) -> np.ndarray: ...
+    def _take_precision(self, asked: str, offered: list[str]) -> None:
+        """`offered` has the fastest first."""
+        if asked not in ("auto", *offered):
+            raise TrackerError(f"it has no {asked} here, only {' and '.join(offered)}")
+        self.precision = offered[0] if asked == "auto" else asked
 
 
 def signature(inputs: Sequence[Any]) -> Signature:
-    """Inputs that are not NumPy's are a resident graph's outputs, and those are float32."""
-    shapes = (part.shape() if callable(part.shape) else part.shape for part in inputs)
-    types = (p.dtype if isinstance(p, np.ndarray) else np.dtype(np.float32) for p in inputs)
-    return tuple(zip(map(tuple, shapes), types, strict=True))
+    """Inputs that are not NumPy's are resident on a GPU, and those are float32."""
+    return tuple(
+        (tuple(part.shape), part.dtype if isinstance(part, np.ndarray) else np.dtype(np.float32))
+        for part in inputs
+    )

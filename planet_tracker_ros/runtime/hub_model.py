@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,11 @@ import numpy as np
 from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 from planet_tracker_ros.errors import TrackerError, first_line
+from planet_tracker_ros.geometry.resizing import resize
 from planet_tracker_ros.runtime.graph import Graph, Program, Runtime, signature
 
 FILES = ["config.json", "preprocessor_config.json", "model.safetensors"]
+MEASURED_IN_INT8 = ("detr",)
 
 
 class HubModel:
@@ -27,15 +30,18 @@ class HubModel:
             )
         except Exception as error:  # the hub's client has no common base for its errors
             raise self.failure(first_line(error)) from error
-        self.programs: dict[tuple[int, ...], Program] = {}
+        self.programs: dict[tuple, Program] = {}
 
-    def __call__(self, image: np.ndarray) -> Sequence[np.ndarray]:
-        batch = np.ascontiguousarray(image[None])
-        if image.shape not in self.programs:
-            graph = Graph(self.task, self._build, signature([batch]), self._digest(), tolerant=True)
+    def __call__(self, image: np.ndarray, size: tuple[int, int]) -> Sequence[np.ndarray]:
+        """The network sees the image at `size`."""
+        batch = np.ascontiguousarray((image if self.runtime.replays else resize(image, size))[None])
+        if (batch.shape, size) not in self.programs:
+            bits = 8 if self.config.get("model_type") in MEASURED_IN_INT8 else 16
+            build, weights = partial(self._build, size), self._digest(size)
+            graph = Graph(self.task, build, signature([batch]), weights, bits)
             self.programs.clear()  # each holds a copy of the weights
-            self.programs[image.shape] = self.runtime.load(graph)
-        return [part[0] for part in self.programs[image.shape](batch)]
+            self.programs[batch.shape, size] = self.runtime.load(graph)
+        return [part[0] for part in self.programs[batch.shape, size](batch)]
 
     def stated_size(self) -> tuple[int, int] | None:
         """The width and height that its image processor asks for, if it asks."""
@@ -49,18 +55,22 @@ class HubModel:
     def failure(self, cause: str) -> TrackerError:
         return TrackerError(f"cannot load the {self.task} {self.name}: {cause}")
 
-    def _build(self) -> Any:
+    def _build(self, size: tuple[int, int]) -> Any:
+        from planet_tracker_ros.network.device_steps import Resizing
         from planet_tracker_ros.network.hub_models import HubNetwork
 
         try:
-            return HubNetwork(self.task, str(self.folder), self.preprocessing)
+            network = HubNetwork(
+                self.task, str(self.folder), self.preprocessing, self.runtime.halves
+            )
         except Exception as error:
             raise self.failure(first_line(error)) from error
+        return Resizing(network, size) if self.runtime.replays else network
 
-    def _digest(self) -> str:
+    def _digest(self, size: tuple[int, int]) -> str:
         paths = [(self.folder / name).resolve() for name in FILES]
         files = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in paths]
-        return repr([files, version("transformers")])
+        return repr([files, size, self.runtime.halves, version("transformers")])
 
 
 def cached_folder(name: str) -> Path | None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from planet_tracker_ros.geometry.resizing import MULTIPLE, fitted_size, resize
+from planet_tracker_ros.geometry.resizing import MULTIPLE, fitted_size
 from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.runtime.hub_model import HubModel
 
@@ -28,4 +28,4 @@ class MonocularDepth:
         width, height = self.model.stated_size() or USUAL_SIZE
         multiple = self.model.config.get("patch_size", MULTIPLE)
         size = fitted_size((image.shape[1], image.shape[0]), width * height, multiple)
-        return self.model(resize(image, size))[0]
+        return self.model(image, size)[0]

@@ -1,37 +1,65 @@
-"""Runs exports in OpenVINO on the CPU, in bf16 where the graph and the processor allow it."""
+"""Runs exports in OpenVINO on the CPU, in int8 or bf16 where the graph and the processor allow."""
 
+import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.runtime.export import exported
-from planet_tracker_ros.runtime.graph import Graph, Program
+from planet_tracker_ros.runtime.graph import Graph, Program, Runtime
 
-# OpenVINO reports its import to Intel, unless this module is missing.
+# OpenVINO and NNCF report their use to Intel, unless this module is missing.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 import openvino  # noqa: E402
 
+# Without one of these, int8 products can saturate, and gain little.
+INT8_UNITS = {"avx_vnni", "avx512_vnni", "amx_int8"}
 
-class OpenVinoRuntime:
+
+class OpenVinoRuntime(Runtime):
     name = "openvino"
 
-    def __init__(self, device: str) -> None:
+    def __init__(self, device: str, precision: str = "auto") -> None:
         if device != "cpu":
             raise TrackerError("OpenVINO runs only on the CPU")
         self.device, self.core = device, openvino.Core()
+        self.has_bf16 = "BF16" in self.core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        has_int8 = not INT8_UNITS.isdisjoint(Path("/proc/cpuinfo").read_text().split())
+        self._take_precision(precision, ["int8"] * has_int8 + ["bf16"] * self.has_bf16 + ["fp32"])
 
     def load(self, graph: Graph) -> Program:
-        # Pinned threads would collide with those of a second tracker on the same machine.
-        options: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
-        if not graph.tolerant:
-            options["INFERENCE_PRECISION_HINT"] = "f32"
-        request = self.core.compile_model(exported(graph), "CPU", options).create_infer_request()
+        path = exported(graph)
+        if self.precision == "int8" and graph.fewest_bits <= 8 and not graph.file:
+            from planet_tracker_ros.runtime.quantization import quantized
+
+            path = quantized(path, graph, self.core)
+        rounded = self.has_bf16 and self.precision != "fp32" and graph.fewest_bits <= 16
+        options = {
+            "PERFORMANCE_HINT": "LATENCY",
+            "INFERENCE_PRECISION_HINT": "bf16" if rounded else "f32",
+            # Pinned threads would collide with those of a second tracker on the same machine.
+            "ENABLE_CPU_PINNING": False,
+        }
+        if t := os.getenv("T_" + graph.name, os.getenv("T")):
+            options["INFERENCE_NUM_THREADS"] = int(t)
+        model = self._with_half_maps(self.core.read_model(path), graph)
+        request = self.core.compile_model(model, "CPU", options).create_infer_request()
 
         def run(*inputs: Any) -> Sequence[Any]:
-            return request.infer(inputs, share_inputs=True, share_outputs=graph.resident).to_tuple()
+            return request.infer(inputs, share_inputs=True).to_tuple()
 
         return run
 
-    def fetch(self, resident: Any) -> Any:
-        return resident
+    def _with_half_maps(self, model: Any, graph: Graph) -> Any:
+        """Feature maps pass between graphs in fp16: laying them out in fp32 is a slow path."""
+        steps = openvino.preprocess.PrePostProcessor(model)
+        for index in range(graph.resident if self.precision != "fp32" else 0):
+            steps.output(index).tensor().set_element_type(openvino.Type.f16)
+        for index, (_, kind) in enumerate(graph.inputs):
+            if kind == np.float16:
+                steps.input(index).tensor().set_element_type(openvino.Type.f16)
+        return steps.build()

@@ -10,7 +10,7 @@ from planet_tracker_ros.proposals.given import GivenProposals
 from planet_tracker_ros.proposals.own import OwnProposals
 from planet_tracker_ros.proposals.source import ProposalSource
 from planet_tracker_ros.runtime.choice import choose_runtime
-from planet_tracker_ros.runtime.engine import Engine
+from planet_tracker_ros.runtime.device_engine import engine_for
 from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.runtime.model_folder import Model, read_model
 from planet_tracker_ros.runtime.probe import probe
@@ -32,13 +32,12 @@ def load_tracker(settings: Settings) -> Tracker:
 
         depth_model = MonocularDepth(settings.depth_model, runtime)
     return Tracker(
-        settings, Engine(model.path, runtime), _detector(settings, model, runtime), depth_model
+        settings, engine_for(model, runtime), _detector(settings, model, runtime), depth_model
     )
 
 
 def runtime_for(settings: Settings, model: Model) -> Runtime:
-    check = partial(probe, model.path)
-    return choose_runtime(settings.runtime, settings.device, check, onnx_only=bool(model.fixed))
+    return choose_runtime(settings, partial(probe, model), onnx_only=bool(model.fixed))
 
 
 def checkpoint_of(settings: Settings) -> Path:

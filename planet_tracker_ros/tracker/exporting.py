@@ -16,6 +16,7 @@ from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.runtime.export import exported
 from planet_tracker_ros.runtime.graph import Graph, Program
 from planet_tracker_ros.runtime.model_folder import FIXED, MANIFEST
+from planet_tracker_ros.runtime.rows import WHOLE
 from planet_tracker_ros.runtime.torch_runtime import TorchRuntime
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.assembly import checkpoint_of
@@ -40,6 +41,7 @@ def export_model(settings: Settings, camera_size: tuple[int, int], folder: Path)
     engine = Engine(checkpoint_of(settings), recorder := Recorder())
     if engine.model.fixed:
         raise TrackerError(f"{engine.model.path} is an export already")
+    engine.shares = WHOLE
     blank = Frame(np.zeros((*camera_size[::-1], 3), np.uint8), 0)
     Tracker(settings, engine, GivenProposals()).prepare(blank)
     (_, height, width, _), _ = recorder.graphs[0].inputs[0]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from planet_tracker_ros.network.architecture import CELLS, Architecture
-from planet_tracker_ros.network.records import TrackQueries
+from planet_tracker_ros.network.architecture import Architecture
+from planet_tracker_ros.network.records import TrackQueries, blank_vectors
 
 FREE = -1
 
@@ -12,10 +12,7 @@ class QueryMemory:
     def __init__(self, slots: int, architecture: Architecture) -> None:
         self.owners = np.full(slots, FREE)  # each slot's row in the table of identities
         self.hidden_frames = np.zeros(slots, int)
-        self.states = np.zeros((slots, architecture.query_size), np.float32)
-        self.queries = np.zeros_like(self.states)
-        self.templates = np.zeros((slots, CELLS, architecture.match_channels), np.float32)
-        self.embeddings = np.zeros((slots, architecture.embedding_size), np.float32)
+        self.vectors = blank_vectors(slots, architecture)  # the engine replaces them
 
     @property
     def active(self) -> np.ndarray:
@@ -24,22 +21,12 @@ class QueryMemory:
     def track_queries(self, boxes: np.ndarray, spreads: np.ndarray) -> TrackQueries:
         """`boxes` and `spreads` have a row for each identity."""
         boxes, spreads = boxes[self.owners], spreads[self.owners].clip(0.02, 1)
-        vectors = self.states, self.queries, self.templates, self.embeddings
-        return TrackQueries(self.active, boxes, spreads, *vectors)
-
-    def advance(self, states: np.ndarray, queries: np.ndarray) -> None:
-        self.states[:], self.queries[:] = states, queries
+        return TrackQueries(self.active, boxes, spreads, *self.vectors)
 
     def slot_for(self, owner: int) -> int | None:
         """The identity's own slot, or else a free one. A full memory gives none."""
         slots = [*np.flatnonzero(self.owners == owner), *np.flatnonzero(~self.active)]
         return int(slots[0]) if slots else None
-
-    def seed(
-        self, slots: np.ndarray, states: np.ndarray, embeddings: np.ndarray, templates: np.ndarray
-    ) -> None:
-        self.states[slots], self.queries[slots] = states, 0
-        self.embeddings[slots], self.templates[slots] = embeddings, templates
 
     def retire(self, visible: np.ndarray, exit_frames: int) -> None:
         """Free the slots that have now been hidden for `exit_frames` frames in a row."""

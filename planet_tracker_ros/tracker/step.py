@@ -50,7 +50,7 @@ class Step:
         view, queries, count = self.view, self.queries, self.settings.max_tracks
         tracks = queries.track_queries(self.expected, self.identities.bearings.spreads())
         self.decoded = decoded = self.engine.decode(self.encoded, view.optics, tracks, proposals)
-        queries.advance(decoded.states[:count], decoded.queries)
+        queries.vectors = self.engine.carry(queries.vectors, decoded)
         boxes = decoded.boxes[:, -1].astype(float)
         self.lifted = Points.lift(
             decoded.centres, clip_to_image(boxes), view.camera, self.settings.max_range
@@ -121,15 +121,14 @@ class Step:
         return np.flatnonzero(self.sources >= len(visible))
 
     def _reseed(self, slots: np.ndarray, sightings: Sightings) -> None:
-        identities, rows = self.identities, self.sources[slots]
-        owners, picks = self.queries.owners[slots], rows - self.settings.max_tracks
+        identities, queries = self.identities, self.queries
+        owners, picks = queries.owners[slots], self.sources[slots] - self.settings.max_tracks
         sizes = self.expected[owners, 2:] * (identities.hits[owners, None] > 0)
         self.boxes[slots] = complete_cut_boxes(self.boxes[slots], sizes)
-        embeddings, templates = (
-            sightings.embeddings[picks],
-            self.engine.seed(self.encoded, self.boxes),
+        queries.vectors = self.engine.seed(
+            self.encoded, queries.vectors, self.decoded, self.boxes, self.sources
         )
-        self.queries.seed(slots, self.decoded.states[rows], embeddings, templates[slots])
+        embeddings = sightings.embeddings[picks]
         identities.confirm(owners, sightings.labels[picks], sightings.logits[picks, 0], self.time)
         identities.memory.remember(owners, embeddings, self.time, self.settings.memory_stride)
 

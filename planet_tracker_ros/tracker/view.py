@@ -11,8 +11,9 @@ from planet_tracker_ros.geometry import image_motion, point_map
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import depth_image
-from planet_tracker_ros.geometry.resizing import resize
-from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.geometry.resizing import fitted_size
+from planet_tracker_ros.runtime.engine import Engine
+from planet_tracker_ros.settings import AUTOMATIC, Settings
 
 DepthModel = Callable[[np.ndarray], np.ndarray]
 
@@ -20,7 +21,7 @@ DepthModel = Callable[[np.ndarray], np.ndarray]
 @dataclass(frozen=True)
 class View:
     image: np.ndarray
-    points: np.ndarray
+    ranging: point_map.Ranging
     optics: np.ndarray  # see AnchoredLocalization
     camera: Camera  # a stand-in if the frame has none; then there is no pose and no point
     pose: Pose | None
@@ -32,9 +33,11 @@ class View:
 
     @staticmethod
     def of(
-        frame: Frame, settings: Settings, size: tuple[int, int], depth_model: DepthModel | None
+        frame: Frame, settings: Settings, engine: Engine, depth_model: DepthModel | None
     ) -> "View":
-        width, height = size
+        asked = settings.tracker_megapixels
+        pixels = engine.architecture.image_area if asked == AUTOMATIC else 1e6 * asked
+        size = width, height = engine.model.size or fitted_size(frame.size, pixels)
         cells = width // point_map.POINT_MAP_STRIDE, height // point_map.POINT_MAP_STRIDE
         camera = frame.camera or Camera((1.0, frame.size[0] / frame.size[1]))
         pose = frame.pose if frame.camera else None
@@ -45,12 +48,12 @@ class View:
         if depth_model and frame.camera:
             depth, source = depth_model(frame.image), "monocular"
         if on_ground and pose:
-            points = point_map.ground_point_map(settings.ground_height, camera, pose, cells)
-            source = "ground"
+            clearance = pose.translation[2] - settings.ground_height
+            ranging, source = point_map.ground_ranging(clearance, camera, pose, cells), "ground"
         elif frame.camera and depth is not None:
             upright = pose if pose and not pose.is_unturned else point_map.LEVEL_CAMERA
-            points = point_map.depth_point_map(depth, camera, upright, cells)
+            ranging = point_map.depth_ranging(depth, camera, upright, cells)
         else:
-            points, source = point_map.empty_point_map(cells), "none"
+            ranging, source = point_map.ground_ranging(0, camera, Pose(), cells), "none"
         optics = np.array([*camera.focal, on_ground])
-        return View(resize(frame.image, size), points, optics, camera, pose, source)
+        return View(engine.fit(frame.image, size), ranging, optics, camera, pose, source)

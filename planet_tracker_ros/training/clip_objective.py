@@ -9,8 +9,7 @@ from planet_tracker_ros.network.box_ops import clip_to_image, shift_boxes
 from planet_tracker_ros.network.features import Features
 from planet_tracker_ros.network.lifting import describe_points
 from planet_tracker_ros.network.model import TrackerNetwork
-from planet_tracker_ros.network.records import Decoded, DetectQueries, TrackQueries
-from planet_tracker_ros.network.steps import MAPS
+from planet_tracker_ros.network.records import MAPS, Decoded, DetectQueries, TrackQueries
 from planet_tracker_ros.training.clips import Clip
 from planet_tracker_ros.training.losses import WEIGHTS, Rollout, clip_losses
 
@@ -50,8 +49,8 @@ class ClipObjective(nn.Module):
         with mixed_precision(geometry.device):
             maps = self.network.encode(images.flatten(0, 1), geometry)
         *parts, geometry = (m.unflatten(0, images.shape[:2]).float() for m in (*maps, geometry))
-        by_frame = (part.unbind(1) for part in (*parts[:MAPS], geometry))
-        return [Features(*frame) for frame in zip(*by_frame, strict=True)], parts[MAPS:]
+        by_frame = (part.unbind(1) for part in (*parts[: len(MAPS)], geometry))
+        return [Features(*frame) for frame in zip(*by_frame, strict=True)], parts[len(MAPS) :]
 
     def propose(self, clip: Clip, anchors: list[Tensor]) -> tuple[Clip, dict[str, Tensor]]:
         """The clip with its proposals, and their losses. A generated one brings its own."""

@@ -110,8 +110,10 @@ def _point_map(take: Take, geometry: str, rng: np.random.Generator) -> np.ndarra
     if space is None or geometry == "none" or rng.random() < 0.03:
         return point_map.empty_point_map(size)
     if take.depth is None:
-        return point_map.ground_point_map(0, space.camera, space.pose, size)
-    return point_map.depth_point_map(take.depth, space.camera, space.pose, size)
+        return point_map.ground_ranging(
+            space.pose.translation[2], space.camera, space.pose, size
+        ).point_map()
+    return point_map.depth_ranging(take.depth, space.camera, space.pose, size).point_map()
 
 
 def _proposals(take: Take, count: int, most: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from planet_tracker_ros.geometry.bearings import Bearings
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.kalman import Filters
-from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA, ground_point_map
+from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA, ground_ranging
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.geometry.registration import register_depth
 
@@ -31,14 +31,16 @@ def test_the_camera_agrees_with_opencv(model, distortion, project):
 
 def test_the_ground_ends_at_the_horizon():
     pose = Pose(translation=np.array([7.0, -3, 2.5])) @ LEVEL_CAMERA
-    _, _, z, valid = ground_point_map(1.0, Camera((1, 1)), pose, (8, 8))
+    _, _, z, valid = ground_ranging(
+        pose.translation[2] - 1, Camera((1, 1)), pose, (8, 8)
+    ).point_map()
     assert valid.mean(1).tolist() == [0] * 4 + [1] * 4
     np.testing.assert_allclose(z[4:], -1.5, rtol=1e-5)
 
 
 def test_rays_within_a_degree_of_the_horizon_meet_no_ground():
     pose = Pose(translation=np.array([0, 0, 0.2])) @ LEVEL_CAMERA
-    valid = ground_point_map(0, Camera((1, 1)), pose, (1, 200))[3, :, 0]
+    valid = ground_ranging(pose.translation[2], Camera((1, 1)), pose, (1, 200)).point_map()[3, :, 0]
     assert np.degrees((np.argmax(valid) + 0.5) / 200 - 0.5) == pytest.approx(1.1, abs=0.2)
 
 

@@ -1,0 +1,46 @@
+"""Runs a slow detector in a thread of its own, so that a live stream goes on meanwhile."""
+
+import os
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.proposals.source import Proposals, ProposalSource
+from planet_tracker_ros.settings import Settings
+
+NICENESS = 5  # the tracker comes first
+
+
+class Beside(ProposalSource):
+    def __init__(self, source: ProposalSource) -> None:
+        self.source, self.class_names = source, source.class_names
+        self.default_period = source.default_period
+        self.thread = ThreadPoolExecutor(1, initializer=os.nice, initargs=(NICENESS,))
+        self.running: Future[Proposals | None] | None = None
+        self.asked_about = 0.0  # the time of that frame
+        self.seconds = float("inf")  # that the last run took
+        self.interval = 0.0  # between two images; a run that fits in it is waited for
+
+    def configure(self, settings: Settings) -> None:
+        self.source.configure(settings)
+
+    def propose(self, frame: Frame) -> Proposals | None:
+        if not self.running:
+            running = self.thread.submit(self._run, frame)
+            if self.seconds < self.interval:
+                return running.result()
+            self.running, self.asked_about, self.lags = running, frame.time, True
+        return None
+
+    def overdue(self, frame: Frame) -> tuple[float, Proposals] | None:
+        if not (self.running and self.running.done()):
+            return None
+        finished, self.running, self.lags = self.running, None, False
+        found = finished.result()
+        return (self.asked_about, found) if found else None
+
+    def _run(self, frame: Frame) -> Proposals | None:
+        started = time.monotonic()
+        found = self.source.propose(frame)
+        self.seconds = time.monotonic() - started
+        return found
