@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -21,61 +21,61 @@ TABLES = {
     "frames.csv": ("frame", "stamp", "x", "y", "z"),
     "latency.csv": ("frame", "milliseconds"),
 }
-UPPER = np.triu_indices(3)
 
 
 class Tables:
     def __init__(self, folder: Path) -> None:
         self.files = {name: (folder / name).open("wb") for name in TABLES}
         for name, columns in TABLES.items():
-            self._add(name, [columns] if columns else [])
+            self._add(name, [",".join(columns)] if columns else [])
 
     def write(self, frame: Frame, result: Result, seconds: float | None) -> None:
-        start, pose = [frame.number, f"{frame.time:.6f}"], frame.world_pose
-        visible = (track for track in result.tracks if track.visible)
+        number, pose = frame.number, frame.world_pose
+        start, boxes = f"{number},{frame.time:.6f}", [(t, _box(t)) for t in result.tracks]
         self._add(
             "tracks.txt",
-            ([frame.number, t.id, *_box(t), f"{t.score:.3f}", -1, -1, -1] for t in visible),
+            (f"{number},{t.id},{box},{t.score:.3f},-1,-1,-1" for t, box in boxes if t.visible),
         )
-        self._add("tracks.csv", (start + _cells(track, result.in_world) for track in result.tracks))
-        self._add("frames.csv", [start + _metres(pose.translation if pose else None)])
-        self._add("latency.csv", [[frame.number, f"{1e3 * seconds:.2f}"]] if seconds else [])
+        self._add("tracks.csv", (f"{start},{_cells(t, box, result.in_world)}" for t, box in boxes))
+        self._add("frames.csv", [f"{start},{_metres(pose.translation if pose else None)}"])
+        self._add("latency.csv", [f"{number},{1e3 * seconds:.2f}"] if seconds else [])
 
     def close(self) -> None:
         for file in self.files.values():
             file.close()
 
-    def _add(self, name: str, rows: Iterable[Sequence[Any]]) -> None:
-        csv.writer(text := io.StringIO(), lineterminator="\n").writerows(rows)
-        self.files[name].write(text.getvalue().encode())
+    def _add(self, name: str, lines: Iterable[str]) -> None:
+        self.files[name].write("".join(f"{line}\n" for line in lines).encode())
         self.files[name].flush()
 
 
-def _cells(track: Track, in_world: bool) -> list[Any]:
+def _cells(track: Track, box: str, in_world: bool) -> str:
     place, state = track.place, "visible" if track.visible else "hidden"
     vectors = [None, None, place.position if place else None]
     if place and in_world:
         vectors = [place.position, place.velocity, None]
-    numbers = [cell for vector in vectors for cell in _metres(vector)]
-    numbers += [f"{c:.6g}" for c in place.covariance[UPPER].tolist()] if place else [""] * 6
-    return [
-        track.id,
-        _as_text(track.class_name),
-        state,
-        f"{track.score:.3f}",
-        *_box(track),
-        *numbers,
-    ]
+    metres, spread = ",".join(map(_metres, vectors)), _upper(place.covariance) if place else ",,,,,"
+    name = _text_cell(track.class_name)
+    return f"{track.id},{name},{state},{track.score:.3f},{box},{metres},{spread}"
 
 
-def _box(track: Track) -> list[str]:
-    return [f"{value:.2f}" for value in (track.box + [1, 1, 0, 0]).tolist()]
+def _box(track: Track) -> str:
+    left, top, width, height = track.box.tolist()
+    return f"{left + 1:.2f},{top + 1:.2f},{width:.2f},{height:.2f}"
 
 
-def _metres(vector: np.ndarray | None) -> list[Any]:
-    return [""] * 3 if vector is None else [f"{value:.3f}" for value in vector.tolist()]
+def _metres(vector: np.ndarray | None) -> str:
+    return ",," if vector is None else "{:.3f},{:.3f},{:.3f}".format(*vector.tolist())
 
 
-def _as_text(name: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+def _upper(covariance: np.ndarray) -> str:
+    (xx, xy, xz), (_, yy, yz), (_, _, zz) = covariance.tolist()
+    return f"{xx:.6g},{xy:.6g},{xz:.6g},{yy:.6g},{yz:.6g},{zz:.6g}"
+
+
+@lru_cache
+def _text_cell(name: str) -> str:
+    """Quoted where CSV needs it. A spreadsheet would run a cell that starts like a formula."""
+    cell = f"'{name}" if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+    csv.writer(line := io.StringIO(), lineterminator="\n").writerow([cell, ""])
+    return line.getvalue().removesuffix(",\n")
