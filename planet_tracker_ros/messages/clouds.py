@@ -39,10 +39,11 @@ def decode_cloud(message: Any) -> np.ndarray:
         ) from error
     # An odd stride does not fall in step with a lidar's rings or an image's columns.
     stride = -(-count // ENOUGH_POINTS) | 1
-    points = np.column_stack([axis.reshape(-1)[::stride] for axis in axes])
+    points = np.stack([axis.reshape(-1)[::stride] for axis in axes])
     with np.errstate(invalid="ignore"):
         # Some drivers give the origin for a beam that did not return.
-        return points[(np.abs(points) < FARTHEST).all(1) & points.any(1)]
+        measured = (np.abs(points) < FARTHEST).all(0) & points.any(0)
+    return points.T.compress(measured, 0)
 
 
 def cloud_message(make: Make, points: np.ndarray, header: Any) -> Any:

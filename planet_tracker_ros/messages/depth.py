@@ -21,15 +21,18 @@ def decode_depth(message: Any) -> np.ndarray:
     if is_compressed(message):
         depth = _decompressed(message)
     elif message.encoding in ENCODINGS:
-        depth = raw_pixels(message, ENCODINGS[message.encoding], 1)[..., 0]
+        depth = _thinned(raw_pixels(message, ENCODINGS[message.encoding], 1)[..., 0])
     else:
         raise TrackerError(f"unknown depth encoding {message.encoding!r}")
-    stride = max(1, min(len(depth), depth.shape[1] // ENOUGH_COLUMNS))
-    depth = depth[stride // 2 :: stride, stride // 2 :: stride]
-    if depth.dtype == np.uint16:
+    if depth.dtype.kind == "u":
         return depth * MILLIMETRE
     with np.errstate(invalid="ignore"):
         return np.where((depth > 0) & (depth < FARTHEST), depth, 0).astype(np.float32, copy=False)
+
+
+def _thinned(depth: np.ndarray) -> np.ndarray:
+    stride = max(1, min(len(depth), depth.shape[1] // ENOUGH_COLUMNS))
+    return depth[stride // 2 :: stride, stride // 2 :: stride]
 
 
 def _decompressed(message: Any) -> np.ndarray:
@@ -41,6 +44,7 @@ def _decompressed(message: Any) -> np.ndarray:
             f"the depth image in {message.format!r} is not one channel of 16 or 32 bits: "
             "take its compressedDepth topic"
         )
+    values = _thinned(values)
     if not (packed and message.format.startswith("32FC1")):
         return values
     _, scale, offset = HEADER.unpack_from(message.data)

@@ -37,9 +37,10 @@ PLANAR = ("nv12", "nv21")  # half as many rows of colour follow the brightness
 
 def decode_image(message: Any) -> np.ndarray:
     pixels, encoding = _decompressed(message) if is_compressed(message) else _raw(message)
-    conversion = ENCODINGS[encoding][2]
+    if (conversion := ENCODINGS[encoding][2]) is None:
+        return np.ascontiguousarray(pixels)
     try:
-        return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+        return cv2.cvtColor(pixels, conversion)
     except cv2.error as error:
         raise TrackerError(f"{encoding} cannot have the shape {pixels.shape[:2]}") from error
 
@@ -56,7 +57,9 @@ def _raw(message: Any) -> tuple[np.ndarray, str]:
     kind, channels, _ = ENCODINGS[message.encoding]
     rows = message.height * 3 // 2 if message.encoding in PLANAR else message.height
     pixels = raw_pixels(message, kind, channels, rows)
-    return (pixels >> 8).astype(np.uint8) if kind == "u2" else pixels, message.encoding
+    if kind == "u2":
+        pixels = np.right_shift(pixels, 8, out=np.empty(pixels.shape, np.uint8), casting="unsafe")
+    return pixels, message.encoding
 
 
 def _decompressed(message: Any) -> tuple[np.ndarray, str]:
@@ -66,6 +69,5 @@ def _decompressed(message: Any) -> tuple[np.ndarray, str]:
     if payload.startswith("bayer") and payload in ENCODINGS:
         return decompress(message.data, cv2.IMREAD_GRAYSCALE), payload
     pixels = decompress(message.data, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
-    return pixels, "rgb8" if "compressed" in message.format and last_word.startswith(
-        "rgb"
-    ) else "bgr8"
+    is_rgb = "compressed" in message.format and last_word.startswith("rgb")
+    return pixels, "rgb8" if is_rgb else "bgr8"

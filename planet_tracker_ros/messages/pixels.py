@@ -29,7 +29,7 @@ def check_size(width: int, height: int) -> None:
 
 
 def raw_pixels(message: Any, kind: str, channels: int, rows: int | None = None) -> np.ndarray:
-    """[rows, width, channels] of NumPy type `kind`, without the rows' padding."""
+    """[rows, width, channels] of NumPy type `kind`, in the message's memory and byte order."""
     check_size(message.width, message.height)
     dtype = np.dtype(kind).newbyteorder(">" if message.is_bigendian else "<")
     height, width, step = rows or message.height, message.width, message.step
@@ -39,8 +39,8 @@ def raw_pixels(message: Any, kind: str, channels: int, rows: int | None = None) 
             f"a {width}x{message.height} {message.encoding} image with step {step} "
             f"does not fit its {len(data)} bytes"
         )
-    packed = np.ascontiguousarray(data[: height * step].reshape(height, step)[:, :used])
-    return packed.view(dtype).astype(kind, copy=False).reshape(height, width, channels)
+    strides = step, channels * dtype.itemsize, dtype.itemsize
+    return np.ndarray((height, width, channels), dtype, data, strides=strides)
 
 
 def decompress(data: Any, flags: int) -> np.ndarray:
