@@ -9,7 +9,13 @@ from planet_tracker_ros.frame import Detections, Frame
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.messages.images import image_message
-from planet_tracker_ros.messages.making import Make, box_message, time_message, vector_message
+from planet_tracker_ros.messages.making import (
+    Make,
+    box_message,
+    quaternion_message,
+    time_message,
+    vector_message,
+)
 
 CAMERA_FRAME = "camera_optical"
 START = 1.0  # seconds added to each stamp, since TF reads stamp 0 as "the latest"
@@ -24,9 +30,7 @@ INPUTS = {
 
 def messages_of(make: Make, frame: Frame, world_frame: str = "odom") -> dict[str, Any]:
     """By topic, the image last."""
-    header = make(
-        "std_msgs/Header", stamp=time_message(make, START + frame.time), frame_id=CAMERA_FRAME
-    )
+    header = _header(make, frame.time)
     messages = {}
     if pose := frame.world_pose:
         messages["/tf"] = tf_message(make, world_frame, CAMERA_FRAME, header.stamp, pose)
@@ -40,11 +44,10 @@ def messages_of(make: Make, frame: Frame, world_frame: str = "odom") -> dict[str
 
 
 def tf_message(make: Make, parent: str, child: str, stamp: Any, pose: Pose) -> Any:
-    x, y, z, w = Rotation.from_matrix(pose.rotation).as_quat().tolist()
     transform = make(
         "geometry_msgs/Transform",
         translation=vector_message(make, pose.translation),
-        rotation=make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=w),
+        rotation=quaternion_message(make, Rotation.from_matrix(pose.rotation).as_quat()),
     )
     header = make("std_msgs/Header", stamp=stamp, frame_id=parent)
     link = make(
@@ -76,7 +79,9 @@ def _detections(make: Make, found: Detections, size: tuple[int, int]) -> Any:
         detections.append(
             make("vision_msgs/Detection2D", results=results, bbox=box_message(make, *box))
         )
-    header = make(
-        "std_msgs/Header", stamp=time_message(make, START + found.time), frame_id=CAMERA_FRAME
-    )
+    header = _header(make, found.time)
     return make("vision_msgs/Detection2DArray", header=header, detections=detections)
+
+
+def _header(make: Make, time: float) -> Any:
+    return make("std_msgs/Header", stamp=time_message(make, START + time), frame_id=CAMERA_FRAME)

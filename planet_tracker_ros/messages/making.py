@@ -18,6 +18,11 @@ def vector_message(make: Make, values: Any, kind: str = "Vector3") -> Any:
     return make(f"geometry_msgs/{kind}", x=x, y=y, z=z)
 
 
+def quaternion_message(make: Make, values: Any) -> Any:
+    x, y, z, w = map(float, values)
+    return make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=w)
+
+
 def box_message(make: Make, x: float, y: float, width: float, height: float) -> Any:
     """From its centre and its size."""
     centre = make(

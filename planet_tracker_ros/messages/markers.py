@@ -2,12 +2,13 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from planet_tracker_ros.messages.making import time_message
+from planet_tracker_ros.messages.making import Make, time_message
 from planet_tracker_ros.messages.outputs import Outputs
 from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.palette import colour_of
@@ -38,51 +39,42 @@ class Markers:
         # The lifetime only matters if the node is killed, or a deletion is lost.
         lifetime = time_message(make, 1 + outputs.settings.camera_timeout, "Duration")
         drawn = {
-            (name, identity): {**fields, "lifetime": lifetime}
-            for name, identity, fields in self._shapes(outputs, target)
+            (name, identity): fields for name, identity, fields in self._shapes(outputs, target)
         }
-        deleted = {key: {"action": DELETE} for key in sorted(self.shown - drawn.keys())}
-        self.shown = set(drawn)
+        marker = partial(make, "visualization_msgs/Marker", header=outputs.header)
         markers = [
-            make("visualization_msgs/Marker", header=outputs.header, ns=name, id=identity, **fields)
-            for (name, identity), fields in (deleted | drawn).items()
+            marker(ns=name, id=identity, action=DELETE)
+            for name, identity in sorted(self.shown - drawn.keys())
         ]
+        markers += [
+            marker(ns=name, id=identity, lifetime=lifetime, **fields)
+            for (name, identity), fields in drawn.items()
+        ]
+        self.shown = set(drawn)
         return make("visualization_msgs/MarkerArray", markers=markers)
 
     def _shapes(self, outputs: Outputs, target: int) -> Iterator[tuple[str, int, dict[str, Any]]]:
+        time, vector, pose = seconds_of(outputs), outputs.vector, outputs.pose
+        text_scale, trail_scale = vector((0, 0, TEXT_HEIGHT)), vector((LINE_WIDTH, 0, 0))
+        arrow_scale = vector((2 * LINE_WIDTH, 5 * LINE_WIDTH, 0))
         for (track, place), (turn, axes) in zip(outputs.placed, _ellipsoids(outputs), strict=True):
-            red, green, blue = colour_of(track.id) if track.visible else GREY
-            solid, glassy, faint = (
-                outputs.make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha)
-                for alpha in ((1.0, 0.45, 0.25) if track.visible else (1.0, 0.2, 0.06))
-            )
+            solid, glassy, faint = _colours(outputs.make, track.id, track.visible)
             # RViz 2 draws a space far too wide.
             lines = [f"{track.class_name.replace(' ', '_')}#{track.id}"]
             lines += ["hidden"] * (not track.visible) + ["target"] * (track.id == target)
             lift = place.size[1] / 2 + TEXT_HEIGHT * (len(lines) + 1) / 2
-            centre, vector = outputs.pose(place.position), outputs.vector
+            centre, above = pose(place.position), pose(place.position + lift * outputs.up)
             shapes = {
                 "box": _shape(CUBE, glassy, outputs.size(place), pose=centre),
-                "label": _shape(
-                    TEXT,
-                    solid,
-                    vector((0, 0, TEXT_HEIGHT)),
-                    pose=outputs.pose(place.position + lift * outputs.up),
-                    text="\n".join(lines),
-                ),
-                "uncertainty": _shape(
-                    SPHERE, faint, vector(axes), pose=outputs.pose(place.position, turn)
-                ),
+                "label": _shape(TEXT, solid, text_scale, pose=above, text="\n".join(lines)),
+                "uncertainty": _shape(SPHERE, faint, vector(axes), pose=pose(place.position, turn)),
             }
             if place.velocity is not None:
-                trail = self._trail(track.id, seconds_of(outputs), centre.position)
-                if len(trail) > 1:
-                    width = vector((LINE_WIDTH, 0, 0))
-                    shapes["trail"] = _shape(LINE_STRIP, solid, width, points=trail)
+                if len(trail := self._trail(track.id, time, centre.position)) > 1:
+                    shapes["trail"] = _shape(LINE_STRIP, solid, trail_scale, points=trail)
                 if place.velocity @ place.velocity > SLOWEST**2:
                     ends = [centre.position, vector(place.position + place.velocity, "Point")]
-                    width = vector((2 * LINE_WIDTH, 5 * LINE_WIDTH, 0))
-                    shapes["velocity"] = _shape(ARROW, solid, width, points=ends)
+                    shapes["velocity"] = _shape(ARROW, solid, arrow_scale, points=ends)
             yield from ((name, track.id, fields) for name, fields in shapes.items())
 
     def _trail(self, identity: int, time: float, point: Any) -> list[Any]:
@@ -93,6 +85,14 @@ class Markers:
         if not trail or time - trail[-1][0] >= TRAIL_STEP:
             trail.append((time, point))
         return points
+
+
+@lru_cache(maxsize=1024)
+def _colours(make: Make, identity: int, visible: bool) -> tuple[Any, ...]:
+    """Solid, glassy and faint."""
+    red, green, blue = colour_of(identity) if visible else GREY
+    alphas = (1.0, 0.45, 0.25) if visible else (1.0, 0.2, 0.06)
+    return tuple(make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha) for alpha in alphas)
 
 
 def _shape(kind: int, colour: Any, scale: Any, **fields: Any) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """Tracks as a cloud for Nav2's obstacle layer."""
 
+import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,17 +16,20 @@ LEVELS = np.array([-0.3, 0, 0.3])  # in heights; one of them should pass the lay
 
 def obstacle_message(outputs: Outputs) -> Any:
     """Rings around each track, in the image's frame: Nav2 measures range from a cloud's origin."""
-    level = np.eye(3)[outputs.up == 0]
+    level, lifts = np.eye(3)[outputs.up == 0], LEVELS[:, None, None] * outputs.up
     rings = [np.empty((0, 3))]
     for place in (place for track, place in outputs.placed if track.visible or track.confirmed):
         width, height = place.size
-        count = int(np.clip(np.ceil(np.pi * width / SPACING), 8, MOST_POINTS))
-        angles = np.arange(count) * (2 * np.pi / count)
-        ring = (
-            place.position + width / 2 * np.column_stack([np.cos(angles), np.sin(angles)]) @ level
-        )
-        rings.append((ring + height * LEVELS[:, None, None] * outputs.up).reshape(-1, 3))
+        count = max(8, math.ceil(min(np.pi * width / SPACING, MOST_POINTS)))
+        ring = place.position + width / 2 * _circle(count) @ level
+        rings.append((ring + height * lifts).reshape(-1, 3))
     points = (outputs.axes @ outputs.camera.inverse()).apply(np.vstack(rings))
     frame = outputs.image_header.frame_id.lstrip("/")
     header = outputs.make("std_msgs/Header", stamp=outputs.header.stamp, frame_id=frame)
     return cloud_message(outputs.make, points, header)
+
+
+@cache
+def _circle(count: int) -> np.ndarray:
+    angles = np.arange(count) * (2 * np.pi / count)
+    return np.column_stack([np.cos(angles), np.sin(angles)])

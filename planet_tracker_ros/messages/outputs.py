@@ -8,13 +8,13 @@ import numpy as np
 
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.messages.locator import optical_axes
-from planet_tracker_ros.messages.making import Make, box_message, vector_message
+from planet_tracker_ros.messages.making import Make, box_message, quaternion_message, vector_message
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.tracks import Place, Result, Track
 
 TRACK_FRAME = "track_"
 VISIBLE, HIDDEN = 0, 1
-UNKNOWN_ANGLE = np.pi**2 / 3  # the variance of a uniform angle
+UNKNOWN_ANGLES = np.pi**2 / 3 * np.eye(6)  # the variance of a uniform angle
 
 
 class Outputs:
@@ -30,6 +30,7 @@ class Outputs:
         frame = settings.world_frame if result.in_world else image_header.frame_id
         self.header = make("std_msgs/Header", stamp=image_header.stamp, frame_id=frame.lstrip("/"))
         self.up = np.array([0.0, -1, 0] if self.camera.is_unturned else [0.0, 0, 1])
+        self.unturned = quaternion_message(make, (0, 0, 0, 1))
         self.placed = [(track, self._place(track.place)) for track in result.tracks if track.place]
 
     def detections(self) -> Any:
@@ -50,7 +51,7 @@ class Outputs:
         found = []
         for track, place in self.placed:
             if track.visible:
-                centre, covariance = self.pose(place.position), UNKNOWN_ANGLE * np.eye(6)
+                centre, covariance = self.pose(place.position), UNKNOWN_ANGLES.copy()
                 covariance[:3, :3] = place.covariance
                 pose = self.make(
                     "geometry_msgs/PoseWithCovariance", pose=centre, covariance=covariance.ravel()
@@ -96,14 +97,13 @@ class Outputs:
     def vector(self, values: Any, kind: str = "Vector3") -> Any:
         return vector_message(self.make, values, kind)
 
-    def pose(self, position: np.ndarray, turn: Sequence[float] = (0, 0, 0, 1)) -> Any:
-        x, y, z, w = map(float, turn)
-        orientation = self.make("geometry_msgs/Quaternion", x=x, y=y, z=z, w=w)
-        point = self.vector(position, "Point")
+    def pose(self, position: np.ndarray, turn: Sequence[float] = ()) -> Any:
+        orientation = quaternion_message(self.make, turn) if turn else self.unturned
+        point = self.vector(position.tolist(), "Point")
         return self.make("geometry_msgs/Pose", position=point, orientation=orientation)
 
     def size(self, place: Place) -> Any:
-        width, height = place.size
+        width, height = place.size.tolist()
         return self.vector((width, width, height) if self.up[2] else (width, height, width))
 
     def _place(self, place: Place) -> Place:
@@ -119,7 +119,7 @@ class Outputs:
         if place:
             spatial.update(
                 has_position=True,
-                position=self.vector(place.position, "Point"),
+                position=self.vector(place.position.tolist(), "Point"),
                 position_covariance=place.covariance.ravel(),
                 size=self.size(place),
             )
