@@ -62,7 +62,8 @@ class Assembler:
             return False
         if self.camera_info is None:
             return True
-        if (self.depths if self.depths.stamps else self.clouds).awaited(stamp):
+        ranges = self.clouds if self._range_source() == "cloud" else self.depths
+        if ranges.awaited(stamp):
             return False
         known = self.locator.known_until(image)
         behind = known is not None and known < self.locator.time_of(image)
@@ -78,13 +79,15 @@ class Assembler:
             steps["proposals"] = self._attempt("proposals", lambda: self._proposals(image))
         if camera := self._attempt("camera", self._camera):
             steps["camera"] = partial(_with_camera, camera, self.camera_info)
-            steps["pose"] = self._attempt("pose", lambda: self._poses(image))
-            if self.locator.looks_x_forward(image):
+            if pose := self._attempt("pose", lambda: self._camera_pose(image)):
+                steps["pose"] = self._attempt("pose", lambda: self._in_world(image, pose))
+            if self.locator.looks_x_forward(image, pose):
                 doubt = f"{image.header.frame_id} does not look like an optical frame"
                 self.warn("axes", f"{doubt}: if its x is forward, set camera_axes to x_forward")
-            if source := self._range_source():
-                pick = self._depth if source == "depth" else self._cloud
-                steps[source] = self._attempt(source, lambda: pick(image, camera))
+            if (source := self._range_source()) == "depth":
+                steps[source] = self._attempt(source, lambda: self._depth(image, camera))
+            elif source == "cloud":
+                steps[source] = self._attempt(source, lambda: self._cloud(image, pose))
 
         def decode() -> Frame:
             origin = {"frame_id": image.header.frame_id, "stamp": nanoseconds_of(image)}
@@ -120,18 +123,20 @@ class Assembler:
         except TrackerError as error:
             raise TrackerError(f"{topic}: {error}") from error
 
-    def _poses(self, image: Any) -> Addition:
+    def _camera_pose(self, image: Any) -> Pose:
         locator, time = self.locator, self.locator.time_of(image)
         if (known := locator.known_until(image)) is not None:
             self.tf_patience.note(time, known, known < time)
-        pose, world_from_odom = locator.camera(image), locator.world_from_odom(image)
+        return locator.camera(image)
+
+    def _in_world(self, image: Any, pose: Pose) -> Addition:
+        world_from_odom = self.locator.world_from_odom(image)
         return lambda frame: replace(frame, pose=pose, world_from_odom=world_from_odom)
 
-    def _range_source(self) -> str | None:
-        geometry = self.settings.geometry
-        if geometry == "auto":
+    def _range_source(self) -> str:
+        if self.settings.geometry == "auto":
             return "cloud" if self.clouds.stamps and not self.depths.stamps else "depth"
-        return geometry if geometry in ("depth", "cloud") else None
+        return self.settings.geometry
 
     def _depth(self, image: Any, camera: Camera) -> Addition:
         message = self.depths.nearest(seconds_of(image))
@@ -152,9 +157,9 @@ class Assembler:
         offset = self.locator.depth_camera(image, depth)
         return None if same and max(offset.gap(Pose())) < 1e-4 else (lens, offset)
 
-    def _cloud(self, image: Any, _: Camera) -> Addition:
+    def _cloud(self, image: Any, pose: Pose | None) -> Addition:
         message = self.clouds.nearest(seconds_of(image))
-        offset = self.locator.carried(image, message)
+        offset = self.locator.carried(image, message, pose)
         return lambda frame: replace(frame, cloud=offset.apply(decode_cloud(message)))
 
     def _proposals(self, image: Any) -> Addition | None:

@@ -43,13 +43,12 @@ class Locator:
             world, odom, min(self.time_of(image), self.tree.latest(world, odom))
         )
 
-    def looks_x_forward(self, image: Any) -> bool:
+    def looks_x_forward(self, image: Any, camera: Pose | None) -> bool:
         """Such a frame has y level and z rising. Without TF, only its name can tell."""
         frame = image.header.frame_id.lstrip("/")
-        if frame != self._state_frame(image):
-            with suppress(MissingTransform):
-                _, y, z = self.camera(image).rotation[2]
-                return abs(y) < LEVEL and z > RISING
+        if camera and frame != self._state_frame(image):
+            _, y, z = camera.rotation[2]
+            return abs(y) < LEVEL and z > RISING
         named = frame.endswith("_link") and "optical" not in frame
         return named and self.settings.camera_axes == "optical"
 
@@ -64,13 +63,13 @@ class Locator:
         named = "optical" in frame and frame != image.header.frame_id
         return self.mounted(image, depth) @ (Pose() if named else optical_axes(self.settings))
 
-    def carried(self, image: Any, sensor: Any) -> Pose:
+    def carried(self, image: Any, sensor: Any, camera: Pose | None) -> Pose:
         """The same, but from the sensor's moment to the image's where the motion is known."""
         odom, frame = self._state_frame(image), sensor.header.frame_id
-        try:
-            return self.camera(image).inverse() @ self.tree.lookup(odom, frame, seconds_of(sensor))
-        except MissingTransform:
-            return self.mounted(image, sensor)
+        if camera:
+            with suppress(MissingTransform):
+                return camera.inverse() @ self.tree.lookup(odom, frame, seconds_of(sensor))
+        return self.mounted(image, sensor)
 
     def _state_frame(self, image: Any) -> str:
         """The continuous frame, or the world's where a tree has no such frame."""
