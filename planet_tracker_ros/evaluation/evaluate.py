@@ -29,20 +29,15 @@ def evaluate(
     """Also return why each sequence that failed did."""
     verdicts: dict[str, dict[str, Verdict]] = {}
     failures = {}
-    outcomes = workers(partial(judge, plan, plan.alone), sequences)
+    outcomes = workers(partial(judge, plan), sequences)
     for number, (sequence, outcome) in enumerate(zip(sequences, outcomes, strict=True), 1):
         if isinstance(outcome, Failure):
             failures[sequence.name] = outcome.cause
         else:
             verdicts[sequence.name] = outcome
         if not plan.alone:
-            logger.info(
-                "%d/%d %s: %s",
-                number,
-                len(sequences),
-                sequence.name,
-                failures.get(sequence.name, "done"),
-            )
+            state = failures.get(sequence.name, "done")
+            logger.info("%d/%d %s: %s", number, len(sequences), sequence.name, state)
     board = Scoreboard(verdicts)
     if not verdicts:
         return board, failures

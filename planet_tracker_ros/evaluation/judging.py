@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 class Verdict:
     """On one run. Without ground truth it has no counts."""
 
+    ends: tuple[int, int]  # the first and the last frame that count
     identities: int
     milliseconds: list[float]
     counts: dict[str, "Counts"] = field(default_factory=dict)
@@ -30,19 +31,19 @@ class Verdict:
     rules: str = ""
 
 
-def judge(plan: Plan, progress: bool, sequence: Sequence) -> dict[str, Verdict]:
+def judge(plan: Plan, sequence: Sequence) -> dict[str, Verdict]:
     truth = read_truth(sequence.truth, plan.rules) if sequence.truth else None
     if truth:
         from planet_tracker_ros.evaluation.scores import count  # it may be missing: fail early
-    make_runs(sequence, plan, progress)
-    verdicts, ends = {}, span_of(sequence, plan)
+    make_runs(sequence, plan)
+    verdicts, ends = {}, _ends(sequence, plan)
+    truth = truth.between(*ends) if truth else None
     for name in [*plan.variants, *plan.given]:
         tracked = read_run(sequence, name, plan).between(*ends)
-        basics = len(set(tracked.rows[:, 1])), tracked.latency[:, 1].tolist()
+        basics = ends, len(set(tracked.rows[:, 1])), tracked.latency[:, 1].tolist()
         if truth:
-            part = truth.between(*ends)
             verdicts[name] = Verdict(
-                *basics, count(part, tracked), match_centres(part, tracked), truth.rules
+                *basics, count(truth, tracked), match_centres(truth, tracked), truth.rules
             )
             _mind_classes(sequence, tracked, truth.rules)
         else:
@@ -50,8 +51,7 @@ def judge(plan: Plan, progress: bool, sequence: Sequence) -> dict[str, Verdict]:
     return verdicts
 
 
-def span_of(sequence: Sequence, plan: Plan) -> tuple[int, int]:
-    """The first and the last frame that count."""
+def _ends(sequence: Sequence, plan: Plan) -> tuple[int, int]:
     if plan.reading.span == Span():
         return 1, 2**62
     if not (numbers := open_sequence(sequence, plan).stamps()):

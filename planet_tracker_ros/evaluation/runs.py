@@ -32,12 +32,13 @@ LOADED = (
 logger = logging.getLogger(__name__)
 
 
-def make_runs(sequence: Sequence, plan: Plan, progress: bool) -> None:
+def make_runs(sequence: Sequence, plan: Plan) -> None:
     """Track what an earlier evaluation has not finished."""
     loaded: Tracker | None = None
+    input_bytes, extras = _input_bytes(sequence, plan), replace(plan.extras, overwrite=True)
     for name, asked in sorted(plan.variants.items(), key=lambda item: _loaded(item[1])):
         settings, folder = settings_for(sequence, asked), folder_of(sequence, name, plan)
-        request = _request(sequence, settings, plan)
+        request = _request(settings, plan, input_bytes)
         if not plan.extras.overwrite and _is_finished(folder, request, plan):
             logger.info("%s is finished", folder)
             continue
@@ -47,9 +48,7 @@ def make_runs(sequence: Sequence, plan: Plan, progress: bool) -> None:
             if len(plan.variants) > 1 and settings.detector not in ("topic", "none"):
                 loaded.detector = Remembered(loaded.detector)
         tracker = Tracker(settings, loaded.engine, loaded.detector, loaded.depth_model)
-        track_recording(
-            recording, tracker, folder, replace(plan.extras, overwrite=True), progress, request
-        )
+        track_recording(recording, tracker, folder, extras, plan.alone, request)
 
 
 def read_run(sequence: Sequence, name: str, plan: Plan) -> Tracked:
@@ -100,21 +99,21 @@ def _loaded(settings: Settings) -> str:
     return repr([settings.geometry == "monocular", *(getattr(settings, name) for name in LOADED)])
 
 
-def _request(sequence: Sequence, settings: Settings, plan: Plan) -> Any:
+def _input_bytes(sequence: Sequence, plan: Plan) -> int:
+    source = sequence.source or sequence.folder
+    inside = (path for path in source.rglob("*") if plan.out not in path.parents)
+    files = [source] if source.is_file() else inside
+    return sum(file.stat().st_size for file in files if file.is_file() and file.parent.name != "gt")
+
+
+def _request(settings: Settings, plan: Plan, input_bytes: int) -> Any:
     """All that the tracks depend on, in the form that JSON gives back."""
-    source, model = sequence.source or sequence.folder, checkpoint_of(settings)
+    model = checkpoint_of(settings)
     read = [model, *sorted(model.glob("model.*")), Path(settings.detector)]
-    files = (
-        [source]
-        if source.is_file()
-        else (p for p in source.rglob("*") if plan.out not in p.parents)
-    )
     request = {
         "settings": asdict(settings),
         "reading": repr(plan.reading),
-        "input_bytes": sum(
-            file.stat().st_size for file in files if file.is_file() and file.parent.name != "gt"
-        ),
+        "input_bytes": input_bytes,
         "files": [hashlib.sha256(file.read_bytes()).hexdigest() for file in read if file.is_file()],
     }
     return json.loads(json.dumps(request))

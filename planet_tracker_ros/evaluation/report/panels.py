@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from planet_tracker_ros.evaluation.judging import Verdict, span_of
+from planet_tracker_ros.evaluation.judging import Verdict
 from planet_tracker_ros.evaluation.plan import Plan
 from planet_tracker_ros.evaluation.report import charts
 from planet_tracker_ros.evaluation.report.thumbnails import thumbnails
@@ -35,8 +35,7 @@ class Panel:
 
 def draw_panels(plan: Plan, judged: tuple[Sequence, dict[str, Verdict]]) -> list[Panel]:
     sequence, verdicts = judged
-    ends = span_of(sequence, plan)
-    runs = {name: read_run(sequence, name, plan).between(*ends) for name in verdicts}
+    runs = {name: read_run(sequence, name, plan).between(*verdicts[name].ends) for name in verdicts}
     switches = {name: _switches(verdict) for name, verdict in verdicts.items()}
     rows = [
         row for found in switches.values() for switch in found[:MOST_SWITCHES] for row in switch
