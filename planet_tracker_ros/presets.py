@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from pathlib import Path
 
+from planet_tracker_ros.config_files import config_file
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.parameter_file import read_section, read_settings
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import Topics
@@ -15,19 +14,11 @@ SECTION = "planet_tracker_topics"  # no node has this name, so ROS passes over i
 TOPIC_ARGUMENTS = {"points" if role == "cloud" else role: role for role in asdict(Topics())}
 
 
-def preset_names() -> list[str]:
-    return sorted(path.stem for path in shipped_file("config/presets").glob("*.yaml"))
-
-
 def read_preset(name: str, given: Mapping[str, str]) -> tuple[Settings, Topics]:
     """`name` is a shipped preset, a file like one, or empty. `given` topics win over its own."""
     settings, named = Settings(), {}
     if name:
-        path = shipped_file(f"config/presets/{name}.yaml") if name in preset_names() else Path(name)
-        if not (path := path.expanduser()).is_file():
-            raise TrackerError(
-                f"the preset {name} is no file, nor one of {', '.join(preset_names())}"
-            )
+        path = config_file("preset", name)
         settings, named = read_settings(path), read_section(path, SECTION)
         for unknown in named.keys() - TOPIC_ARGUMENTS.keys():
             raise TrackerError(f"{path}: {unknown} is none of {', '.join(TOPIC_ARGUMENTS)}")

@@ -4,10 +4,10 @@ import pytest
 import yaml
 from helpers import ROOT
 
+from planet_tracker_ros.config_files import shipped_configs
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.launch_plan import plan_launch
 from planet_tracker_ros.messages.publication import PUBLISHED
-from planet_tracker_ros.presets import preset_names
 from planet_tracker_ros.settings import Settings
 
 
@@ -20,8 +20,8 @@ def test_the_launch_file_has_no_defaults_of_its_own():
 
 
 def test_every_preset_names_a_camera_and_a_source_of_positions():
-    assert preset_names() == ["drone", "ground_robot", "oak", "realsense", "zed"]
-    for found in (plan(preset=name) for name in preset_names()):
+    assert list(shipped_configs("preset")) == ["drone", "ground_robot", "oak", "realsense", "zed"]
+    for found in (plan(preset=name) for name in shipped_configs("preset")):
         topics = dict(found.remappings)
         assert topics["camera_info"] == topics["image"].rpartition("/")[0] + "/camera_info"
         assert found.settings.geometry == ("depth" if "depth" in topics else "ground")

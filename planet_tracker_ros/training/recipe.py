@@ -1,11 +1,10 @@
 """A training run's settings, from config/recipes."""
 
 from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
 from typing import Any
 
+from planet_tracker_ros.config_files import config_file
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.network.architecture import Architecture
 from planet_tracker_ros.text_files import read_yaml
 
@@ -37,15 +36,9 @@ class Recipe:
         return set(self.stages) <= set(LABELLED)
 
 
-def recipe_names() -> list[str]:
-    return sorted(path.stem for path in shipped_file("config/recipes").glob("*.yaml"))
-
-
 def read_recipe(name: str) -> Recipe:
     """A shipped one, or a file like those."""
-    path = shipped_file(f"config/recipes/{name}.yaml") if name in recipe_names() else Path(name)
-    if not path.is_file():
-        raise TrackerError(f"the recipe {name} is no file, nor one of {', '.join(recipe_names())}")
+    path = config_file("recipe", name)
     values = read_yaml(path)
     try:
         architecture = _filled(Architecture(), values.pop("architecture", {}))

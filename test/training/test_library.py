@@ -8,6 +8,7 @@ import torch
 from helpers import write_images
 from recordings import write_labels, write_sequence
 
+from planet_tracker_ros.config_files import shipped_configs
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.toy_scene import patrol
 from planet_tracker_ros.network.model import TrackerNetwork
@@ -17,7 +18,7 @@ from planet_tracker_ros.training.clips import batch_of
 from planet_tracker_ros.training.labelled.clips import ClipMaker
 from planet_tracker_ros.training.labelled.library import read_library
 from planet_tracker_ros.training.labelled.objectives import TalaObjective
-from planet_tracker_ros.training.recipe import Recipe, read_recipe, recipe_names
+from planet_tracker_ros.training.recipe import Recipe, read_recipe
 from planet_tracker_ros.training.team import Team
 
 SCENE, FRAMES = patrol((160, 120)), 12
@@ -106,7 +107,8 @@ def test_an_unlabelled_bag_is_model_labelled_and_lifted_and_gives_a_3d_loss(tmp_
 
 
 def test_every_recipe_is_valid_and_the_papers_network_takes_a_step(tmp_path):
-    assert [read_recipe(name).is_labelled for name in recipe_names()] == [False, False, True, True]
+    recipes = map(read_recipe, shipped_configs("recipe"))
+    assert [recipe.is_labelled for recipe in recipes] == [False, False, True, True]
     network = TrackerNetwork(replace(read_recipe("paper").architecture, classes=("bird",)))
     clips = ClipMaker(library(tmp_path, write_stills(tmp_path / "coco")).training, SMALL, 2, 7500)
     TalaObjective(network, None)(batch_of(clips, 1, np.random.default_rng(0)))["loss"].backward()
