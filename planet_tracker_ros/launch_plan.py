@@ -10,7 +10,13 @@ from planet_tracker_ros.parameter_file import read_own_values, read_settings
 from planet_tracker_ros.presets import read_preset
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.text_files import read_yaml
-from planet_tracker_ros.topics import NODE_TOPICS, Topics, candidates
+from planet_tracker_ros.topics import (
+    NODE_TOPICS,
+    TOPIC_ARGUMENTS,
+    Topics,
+    candidates,
+    sole_candidates,
+)
 
 READY = "ready to track"  # in the node's log
 # Every default is empty, which leaves the matter to the preset, the parameter file and the node.
@@ -75,7 +81,6 @@ def _topics_in(bag: Path) -> dict[str, str]:
     metadata = read_yaml((bag if bag.is_dir() else bag.parent) / "metadata.yaml")
     entries = metadata.get("rosbag2_bagfile_information", {}).get("topics_with_message_count", [])
     found = candidates({e["topic_metadata"]["name"]: e["topic_metadata"]["type"] for e in entries})
-    if len(found["image"]) != 1:
+    if "image" not in (sole := sole_candidates(found)):
         raise TrackerError(f"give image:=, since the bag's images are {found['image']}")
-    single = {role: names[0] for role, names in found.items() if len(names) == 1}
-    return {"points" if role == "cloud" else role: name for role, name in single.items()}
+    return {argument: sole[role] for argument, role in TOPIC_ARGUMENTS.items() if role in sole}

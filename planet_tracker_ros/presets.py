@@ -1,17 +1,14 @@
 """Ready-made topics and settings for common cameras."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 
 from planet_tracker_ros.config_files import config_file
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.parameter_file import read_section, read_settings
 from planet_tracker_ros.settings import Settings
-from planet_tracker_ros.topics import Topics
+from planet_tracker_ros.topics import TOPIC_ARGUMENTS, Topics
 
 SECTION = "planet_tracker_topics"  # no node has this name, so ROS passes over it
-# Each launch argument, and its field of Topics.
-TOPIC_ARGUMENTS = {"points" if role == "cloud" else role: role for role in asdict(Topics())}
 
 
 def read_preset(name: str, given: Mapping[str, str]) -> tuple[Settings, Topics]:

@@ -1,7 +1,7 @@
 """The names of a camera's topics."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 OUR_OWN = ("/debug_image", "/obstacles")
@@ -33,6 +33,8 @@ class Topics:
 
 # What the node subscribes to, before remapping.
 NODE_TOPICS = Topics("image", "depth", "points", "camera_info", "depth/camera_info", "proposals")
+# Each launch argument, and its field of Topics.
+TOPIC_ARGUMENTS = {"points" if role == "cloud" else role: role for role in asdict(Topics())}
 
 
 def candidates(types: Mapping[str, str]) -> dict[str, list[str]]:
@@ -47,6 +49,10 @@ def candidates(types: Mapping[str, str]) -> dict[str, list[str]]:
         elif kind == CLOUD_TYPE:
             found["cloud"].append(name)
     return found
+
+
+def sole_candidates(found: Mapping[str, list[str]]) -> dict[str, str]:
+    return {role: names[0] for role, names in found.items() if len(names) == 1}
 
 
 def _info_beside(topic: str) -> str:

@@ -7,14 +7,13 @@ from importlib.util import find_spec
 from planet_tracker_ros.checkup.findings import PROBLEM, Finding
 from planet_tracker_ros.cli.options import add_settings_options, positive, settings_from
 from planet_tracker_ros.errors import TrackerError
-
-TOPICS = ("image", "camera_info", "depth", "depth_info", "points", "proposals")
+from planet_tracker_ros.topics import TOPIC_ARGUMENTS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--preset", default="", metavar="NAME", help="as for the launch file")
-    for name in TOPICS:
+    for name in TOPIC_ARGUMENTS:
         add(f"--{name.replace('_', '-')}", default="", metavar="TOPIC")
     add("--seconds", type=positive, default=3.0, metavar="N", help="to listen; default: 3")
     add_settings_options(parser)

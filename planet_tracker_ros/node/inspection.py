@@ -20,7 +20,7 @@ from planet_tracker_ros.node import subscriptions
 from planet_tracker_ros.node.health import Health
 from planet_tracker_ros.node.inbox import Inbox
 from planet_tracker_ros.settings import Settings
-from planet_tracker_ros.topics import NODE_TOPICS, Topics, candidates
+from planet_tracker_ros.topics import NODE_TOPICS, Topics, candidates, sole_candidates
 
 DISCOVERY_SECONDS = 6
 LARGE_IMAGE = 500_000  # bytes: Fast DDS's default shared memory
@@ -42,9 +42,8 @@ def check_camera(settings: Settings, topics: Topics, seconds: float) -> Iterator
     try:
         node = Node("planet_tracker_doctor")
         found = _discover(node)
-        if not topics.image and len(found["image"]) == 1:
-            single = {role: names[0] for role, names in found.items() if len(names) == 1}
-            topics = Topics(**asdict(topics) | single).with_infos()
+        if not topics.image and "image" in (sole := sole_candidates(found)):
+            topics = Topics(**asdict(topics) | sole).with_infos()
         if topics.image:
             yield from _listen(node, settings, topics, seconds, found["image"])
         elif found["image"]:
