@@ -44,13 +44,11 @@ def run(options: argparse.Namespace) -> None:
     if others:
         raise TrackerError(f"{options.input} holds {1 + len(others)} sequences: name one")
     check_empty(options.out)
-    recording = open_recording(sequence.source or options.input, Settings(geometry="none"), reading)
     additions = [read_da3(options.da3)] if options.da3 else []
-    additions += (
-        [read_trajectory(options.trajectory, isinstance(recording, Bag))]
-        if options.trajectory
-        else []
-    )
+    if options.trajectory:
+        source = sequence.source or options.input
+        recording = open_recording(source, Settings(geometry="none"), reading)
+        additions.append(read_trajectory(options.trajectory, own_clock=isinstance(recording, Bag)))
     sequence = replace(sequence, truth=options.labels or sequence.truth)
     centres = lift(sequence, settings, reading, options.out, additions)
     if centres is None:
