@@ -19,7 +19,7 @@ from planet_tracker_ros.network.localization import AnchoredLocalization
 from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.training.clip_objective import ClipObjective
 from planet_tracker_ros.training.clips import Clip, batch_of, make_clip
-from planet_tracker_ros.training.losses import centre_losses, on_their_objects
+from planet_tracker_ros.training.losses import box_fits, centre_losses, on_their_objects
 from planet_tracker_ros.training.recipe import Recipe
 from planet_tracker_ros.training.run import Batches, Run, loader
 from planet_tracker_ros.training.scenes.footage import Material
@@ -96,7 +96,8 @@ def examples_of(network: TrackerNetwork, clip: Clip) -> Iterator[Examples]:
     assert isinstance(network.localization, AnchoredLocalization)
     frames, _ = objective.encode(clip.images[:, :-1], clip.point_maps)
     rollout = objective.roll_out(frames, clip)
-    for t, weights in enumerate(on_their_objects(rollout, clip).unbind(1)):
+    on_object = on_their_objects(box_fits(rollout, clip), rollout, clip)
+    for t, weights in enumerate(on_object.unbind(1)):
         boxes = clip_to_image(rollout.decoded.boxes[:, t, : 2 * count, -1])
         parts = (
             rollout.decoded.states[:, t, : 2 * count],

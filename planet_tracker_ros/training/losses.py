@@ -41,15 +41,13 @@ def clip_losses(rollout: Rollout, line_up: Tensor, clip: Clip) -> dict[str, Tens
     reachable = iou(clip_to_image(rollout.references), clip_to_image(truth)) > 0.05
     followed = rollout.active * reachable * (4 * seen + 0.1).clamp(max=1)
 
-    track_fit, detect_fit = (
-        _fit(boxes[..., -1, :].detach(), truth) for boxes in (tracks, detections)
-    )
+    track_fit, detect_fit = fits = box_fits(rollout, clip)
     visible = _ramp(track_fit, 0.35, 0.6) * _ramp(seen, 0.05, 0.3)
     correct = F.pad(_ramp(detect_fit, 0.35, 0.6), (0, clip.proposed.shape[2] - count))
     surprise = F.binary_cross_entropy_with_logits(
         decoded.logits, torch.cat([visible, correct], 2), reduction="none"
     )
-    on_object = on_their_objects(rollout, clip)
+    on_object = on_their_objects(fits, rollout, clip)
     centres, sizes = (part.repeat(1, 1, 2, 1) for part in (clip.centres, truth[..., 2:]))
     return {
         "track_box": weighted_mean(box_error(tracks, truth), followed),
@@ -63,11 +61,15 @@ def clip_losses(rollout: Rollout, line_up: Tensor, clip: Clip) -> dict[str, Tens
     }
 
 
-def on_their_objects(rollout: Rollout, clip: Clip) -> Tensor:
+def box_fits(rollout: Rollout, clip: Clip) -> tuple[Tensor, ...]:
+    """[B, T, N] twice: the IoU of each slot, and of each true proposal, with its object."""
+    boxes = rollout.decoded.boxes[:, :, : 2 * clip.boxes.shape[2], -1].detach()
+    return _fit(boxes, clip.boxes[:, :-1].repeat(1, 1, 2, 1)).chunk(2, 2)
+
+
+def on_their_objects(fits: tuple[Tensor, ...], rollout: Rollout, clip: Clip) -> Tensor:
     """[B, T, 2N]: how far each slot, then each true proposal, is on an object that can be seen."""
-    count = clip.boxes.shape[2]
-    boxes = rollout.decoded.boxes[:, :, : 2 * count, -1].detach()
-    track_fit, detect_fit = _fit(boxes, clip.boxes[:, :-1].repeat(1, 1, 2, 1)).chunk(2, 2)
+    (track_fit, detect_fit), count = fits, clip.boxes.shape[2]
     fitting = [rollout.active * (track_fit > 0.5), clip.proposed[..., :count] * (detect_fit > 0.4)]
     return torch.cat(fitting, 2) * _ramp(clip.visibility[:, :-1], 0.15, 0.5).repeat(1, 1, 2)
 
