@@ -76,10 +76,8 @@ class Storage:
         with _reader(file) as reader:
             for connection in reader.connections:
                 self.counts += Counter({_channel(connection, reader): connection.msgcount})
-            self.start, self.end = (
-                min(self.start, reader.start_time),
-                max(self.end, reader.end_time),
-            )
+            self.start = min(self.start, reader.start_time)
+            self.end = max(self.end, reader.end_time)
 
     def _count_salvaged(self, file: Path) -> int:
         before = self.counts.total()

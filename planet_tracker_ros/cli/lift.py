@@ -36,11 +36,9 @@ def run(options: argparse.Namespace) -> None:
     from planet_tracker_ros.replay.inputs import open_recording
     from planet_tracker_ros.settings import Settings
 
-    settings, reading, (sequence, *others) = (
-        settings_from(options),
-        reading_from(options),
-        find_sequences(options.input),
-    )
+    settings = settings_from(options)
+    reading = reading_from(options)
+    sequence, *others = find_sequences(options.input)
     if others:
         raise TrackerError(f"{options.input} holds {1 + len(others)} sequences: name one")
     check_empty(options.out)

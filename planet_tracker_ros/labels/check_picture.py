@@ -38,10 +38,8 @@ def _tiles(folder: Path, number: int, labels: Labels, centres: np.ndarray) -> np
     ]
     boxes = {row[1]: row[2:] for row in labels.rows[labels.rows[:, 0] == number]}
     for _, identity, *_, valid, _, u, v, metres in centres[centres[:, 0] == number]:
-        (left, top, width, height), ink = (
-            (boxes[identity] * scale).astype(int).tolist(),
-            _ink(identity, valid),
-        )
+        left, top, width, height = (boxes[identity] * scale).astype(int).tolist()
+        ink = _ink(identity, valid)
         for tile in tiles:
             cv2.rectangle(tile, (left, top), (left + width, top + height), ink, 1)
             if valid:

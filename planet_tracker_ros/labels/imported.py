@@ -24,10 +24,8 @@ def read_trajectory(path: Path, own_clock: bool) -> Addition:
     if not len(rows) or (np.diff(rows[:, 0]) <= 0).any():
         raise TrackerError(f"{path} must hold poses whose times increase")
     try:
-        times, poses = (
-            rows[:, 0] - (0 if own_clock else rows[0, 0]),
-            [Pose.from_values(r[1:]) for r in rows],
-        )
+        times = rows[:, 0] - (0 if own_clock else rows[0, 0])
+        poses = [Pose.from_values(r[1:]) for r in rows]
     except TrackerError as error:
         raise TrackerError(f"{path}: {error}") from error
 
@@ -74,10 +72,8 @@ def read_da3(path: Path) -> Addition:
             if streaming
             else {name: part[index] for name, part in whole.items()}
         )
-        depth, pose = (
-            np.nan_to_num(found["depth"].astype(np.float32)),
-            Pose(poses[index, :3, :3], poses[index, :3, 3]),
-        )
+        depth = np.nan_to_num(found["depth"].astype(np.float32))
+        pose = Pose(poses[index, :3, :3], poses[index, :3, 3])
         if "conf" in found:
             depth *= found["conf"] >= LEAST_CONFIDENCE * np.median(found["conf"])
         camera = Camera.from_calibration(

@@ -104,8 +104,6 @@ def _ellipsoids(outputs: Outputs) -> Iterator[tuple[list[float], list[float]]]:
     if outputs.placed:
         variances, axes = np.linalg.eigh([place.covariance for _, place in outputs.placed])
         axes *= np.linalg.det(axes)[:, None, None]  # right-handed
-        turns, diameters = (
-            Rotation.from_matrix(axes).as_quat(),
-            2 * SIGMAS * np.abs(variances) ** 0.5,
-        )
+        turns = Rotation.from_matrix(axes).as_quat()
+        diameters = 2 * SIGMAS * np.abs(variances) ** 0.5
         yield from zip(turns.tolist(), diameters.tolist(), strict=True)

@@ -97,10 +97,8 @@ def _listen(
         yield Finding(PROBLEM, f"no image on {topics.image}", f"the cameras: {others}")
         return
     if frame:
-        size, quality = (
-            "{}x{}".format(*frame.size),
-            "reliable" if camera.offer and camera.offer.reliable else "best effort",
-        )
+        size = "{}x{}".format(*frame.size)
+        quality = "reliable" if camera.offer and camera.offer.reliable else "best effort"
         rate = health.snapshot().image_rate
         yield Finding(
             OK, f"{topics.image}: {size} at {rate:.1f} Hz, {quality}, in {image.header.frame_id}"

@@ -64,10 +64,8 @@ class ClipObjective(nn.Module):
         tracks, count = self._empty_slots(clip), clip.boxes.shape[2]
         steps, actives, references = [], [], []
         for t, features in enumerate(frames):
-            (centre, size), (move, growth) = (
-                tracks.boxes.split(2, -1),
-                clip.motions[:, t].split(2, -1),
-            )
+            centre, size = tracks.boxes.split(2, -1)
+            move, growth = clip.motions[:, t].split(2, -1)
             reference = torch.cat([centre + move, (size * growth.exp()).clamp(4e-3, 4)], dim=-1)
             tracks = tracks._replace(boxes=reference, spreads=clip.spreads[:, t])
             proposals = DetectQueries(
@@ -80,10 +78,8 @@ class ClipObjective(nn.Module):
 
             # As in the tracker: a slot that lost its object coasts, and a match re-seeds it.
             own, theirs = slice(count), slice(count, 2 * count)
-            boxes, sure = (
-                decoded.boxes[:, :, -1].detach(),
-                tracks.active & (decoded.logits[:, own] > 0),
-            )
+            boxes = decoded.boxes[:, :, -1].detach()
+            sure = tracks.active & (decoded.logits[:, own] > 0)
             followed = torch.where(sure[..., None], boxes[:, own], reference)
             blend = torch.where(sure, clip.blends[:, t], 1.0)[..., None]
             seeds = followed + blend * (boxes[:, theirs] - followed)

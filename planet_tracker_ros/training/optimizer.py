@@ -20,11 +20,9 @@ class Optimizer:
     """
 
     def __init__(self, objective: nn.Module, learning_rate: float, team: Team) -> None:
-        self.objective, self.peak_rate, self.device = (
-            objective.to(team.device),
-            learning_rate,
-            team.device,
-        )
+        self.objective = objective.to(team.device)
+        self.peak_rate = learning_rate
+        self.device = team.device
         self.recorded = (
             self.device.type == "cuda" and team.size == 1 and getattr(objective, "static", False)
         )

@@ -81,10 +81,8 @@ class Run:
             rate * self.recipe.learning_rate,
             replace(team, device=torch.device("cpu")) if on_cpu else team,
         )
-        first, seeds = (
-            self.progress.steps.get(name, 0),
-            [self.recipe.seed, team.rank, *name.encode()],
-        )
+        first = self.progress.steps.get(name, 0)
+        seeds = [self.recipe.seed, team.rank, *name.encode()]
         if self.fixed_steps:
             planned[name] = self.fixed_steps
         if first >= planned.get(name, math.inf):
@@ -137,10 +135,8 @@ class Run:
             )
         self.plot(name, step, means)
         if self.team.leads:
-            total, minutes = (
-                self.progress.planned.get(name, "?"),
-                (seconds_left + self.later_seconds) / 60,
-            )
+            total = self.progress.planned.get(name, "?")
+            minutes = (seconds_left + self.later_seconds) / 60
             summary = " ".join(f"{figure} {mean:.3f}" for figure, mean in means.items())
             logger.info("%s %d/%s, %.1f min left: %s", name, step, total, minutes, summary)
 

@@ -72,10 +72,8 @@ def map_chart(tracked: Tracked, switches: list[Switch]) -> Chart:
         rows, points = rows[known], points[known]
     else:
         points, route = rows[:, 2:4] + rows[:, 4:6] * [0.5, 1], route[:0]
-    everything, shape = (
-        np.vstack([points, route]),
-        np.array([WIDTH - LEFT - MARGIN, 380 - BOTTOM - MARGIN]),
-    )
+    everything = np.vstack([points, route])
+    shape = np.array([WIDTH - LEFT - MARGIN, 380 - BOTTOM - MARGIN])
     low, high = everything.min(0), everything.max(0)
     half = (
         shape
@@ -154,10 +152,8 @@ def describe(switch: Switch) -> str:
 
 def _identities(rows: np.ndarray, tracked: Tracked) -> list[tuple[float, np.ndarray, str]]:
     """Each one's number, its rows in order of time, and its name."""
-    classes, order = (
-        dict(zip(tracked.rows[:, 1], tracked.classes, strict=True)),
-        np.lexsort(rows[:, :2].T),
-    )
+    classes = dict(zip(tracked.rows[:, 1], tracked.classes, strict=True))
+    order = np.lexsort(rows[:, :2].T)
     groups = np.split(order, np.flatnonzero(np.diff(rows[order, 1])) + 1)
     return [(n := rows[mine[0], 1], mine, f"{classes[n]} {n:.0f}") for mine in groups]
 

@@ -70,23 +70,17 @@ class ClipMaker:
         boxes, ignored = (
             np.tile(OUT_OF_SIGHT, (length + 1, count, 1)) for count in (most, MOST_IGNORED)
         )
-        visibility, centres, classes = (
-            np.zeros((length + 1, most)),
-            np.zeros((length + 1, most, 3)),
-            np.zeros(most, int),
-        )
+        visibility = np.zeros((length + 1, most))
+        centres = np.zeros((length + 1, most, 3))
+        classes = np.zeros(most, int)
         for t, (each, found, window) in enumerate(zip(labels, placed, windows, strict=True)):
             shares = _in_view(found)
             ours = np.isin(each.rows[:, 1], identities) & (each.classes != IGNORED) & (shares > 0)
-            slots, others = (
-                np.searchsorted(identities, each.rows[ours, 1]),
-                found[~ours & (shares > 0)][:MOST_IGNORED],
-            )
-            boxes[t, slots], classes[slots], ignored[t, : len(others)] = (
-                found[ours],
-                each.classes[ours],
-                others,
-            )
+            slots = np.searchsorted(identities, each.rows[ours, 1])
+            others = found[~ours & (shares > 0)][:MOST_IGNORED]
+            boxes[t, slots] = found[ours]
+            classes[slots] = each.classes[ours]
+            ignored[t, : len(others)] = others
             visibility[t, slots] = (each.visibility * shares)[ours]
             for slot in slots:
                 if (centre := footage.centres.get((numbers[t], int(identities[slot])))) is not None:
@@ -193,10 +187,8 @@ class ClipMaker:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Point maps and optics. Some clips go without, as some cameras do."""
         width, height = (side // POINT_MAP_STRIDE for side in self.recipe.image_size)
-        maps, optics = (
-            np.array([empty_point_map((width, height))] * len(numbers)),
-            np.array([1.0, 1, 0]),
-        )
+        maps = np.array([empty_point_map((width, height))] * len(numbers))
+        optics = np.array([1.0, 1, 0])
         for t, number in enumerate(numbers if rng.random() < 0.8 else ()):
             if found := footage.geometry(number):
                 points = np.ascontiguousarray(found[0].transpose(1, 2, 0))

@@ -35,10 +35,8 @@ def cut_out(footage: list[Footage], rng: np.random.Generator) -> list[Cutout]:
         fit = alone & whole & (labels.classes != IGNORED) & ((boxes[:, 2:] * extent).min(1) > 8)
         if fit.any():
             row = rng.choice(np.flatnonzero(fit))
-            sprite, size = (
-                _sprite(image, corners[row] * np.tile(extent, 2)),
-                boxes[row, 2:] * extent,
-            )
+            sprite = _sprite(image, corners[row] * np.tile(extent, 2))
+            size = boxes[row, 2:] * extent
             if FILLED[0] < sprite[..., 3].mean() / 255 < FILLED[1]:
                 look = each.key + int(labels.rows[row, 1])
                 cutouts.append(

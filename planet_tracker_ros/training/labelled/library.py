@@ -82,10 +82,8 @@ def _footage(path: Path, settings: Settings, reading: Reading, folder: Path) -> 
         assert sequence.source and sequence.truth
         images = open_recording(sequence.source, Settings(), Reading())
         assert isinstance(images, ImageFolder)
-        labels, rate = (
-            read_labels(sequence.truth, sole_name(settings)),
-            reading.rig.rate or images.rate,
-        )
+        labels = read_labels(sequence.truth, sole_name(settings))
+        rate = reading.rig.rate or images.rate
         yield sequence_footage(images.paths, rate, labels, sequence.folder)
 
 

@@ -74,10 +74,8 @@ def _arranged(anchors: np.ndarray, truth: np.ndarray, ignored: np.ndarray) -> np
     """Rows of box, logit and presence: each object's proposal, then the best of the false ones."""
     boxes, logits, _ = own_proposals(anchors)
     found = np.column_stack([boxes, logits, np.ones(len(logits))])
-    rows, overlaps = (
-        np.zeros((len(truth) + FALSE_PROPOSALS, 6)),
-        pairwise_iou(clip_to_image(truth), boxes),
-    )
+    rows = np.zeros((len(truth) + FALSE_PROPOSALS, 6))
+    overlaps = pairwise_iou(clip_to_image(truth), boxes)
     objects, chosen = linear_sum_assignment(
         np.where(overlaps > LEAST_IOU, overlaps + 0.05 * (logits + 4), 0), maximize=True
     )

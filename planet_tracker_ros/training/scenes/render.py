@@ -28,10 +28,8 @@ class Renderer:
 
     def __init__(self, scene: Scene, rng: np.random.Generator) -> None:
         self.actors, count = scene.actors, len(scene.actors)
-        self.bends, self.lights = (
-            Sway(rng, count * 2 * JOINTS[0] * JOINTS[1], 0.8),
-            Sway(rng, count * 4, 0.15),
-        )
+        self.bends = Sway(rng, count * 2 * JOINTS[0] * JOINTS[1], 0.8)
+        self.lights = Sway(rng, count * 4, 0.15)
         self.limberness = rng.uniform(0, 0.07, count)
         self.light_range = rng.uniform(0, 1) * np.array([0.2, 0.03, 0.03, 0.03])
 
@@ -83,10 +81,8 @@ def _paste(
     # Where the corners of an even lattice over the window fall in the sprite.
     rows, columns = (np.arange(count) / (count - 1) for count in JOINTS)
     lattice = np.empty((*JOINTS, 2))
-    lattice[..., 0], lattice[..., 1] = (
-        left + columns * (right - left),
-        top + rows[:, None] * (bottom - top),
-    )
+    lattice[..., 0] = left + columns * (right - left)
+    lattice[..., 1] = top + rows[:, None] * (bottom - top)
     lattice = ((lattice - corners[:2]) / extent + bend) * sprite.shape[1::-1] - 0.5
     down, across = _spread(bottom - top, JOINTS[0]), _spread(right - left, JOINTS[1])
     source_x, source_y = down @ lattice.astype(np.float32).transpose(2, 0, 1) @ across.T

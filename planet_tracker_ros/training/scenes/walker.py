@@ -59,11 +59,9 @@ class Walker:
         for side in (-1, 1):
             hip, shoulder = side * 0.045 * across, side * 0.095 * self.build * across
             lift = 0.04 * max(0, side * math.cos(stride))
-            knee, foot, sole = (
-                hip + 0.6 * side * sway + lift * ahead,
-                hip + side * sway,
-                0.97 - lift,
-            )
+            knee = hip + 0.6 * side * sway + lift * ahead
+            foot = hip + side * sway
+            sole = 0.97 - lift
             elbow, hand = 1.15 * shoulder - 0.4 * side * sway, 1.2 * shoulder - 0.7 * side * sway
             legs += [
                 (knee, 0.73, foot, sole - 0.02, 0.8 * limb, self.shin),
