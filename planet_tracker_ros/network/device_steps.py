@@ -50,9 +50,10 @@ class DeviceStep(nn.Module):
 
     def seed(self, boxes: Tensor, sources: Tensor, match: Tensor, *rest: Tensor) -> list[Tensor]:
         """`rest` is the decoder's states and embeddings, then the slots' vectors. All stay."""
-        states, embeddings, *vectors = (part[0] for part in rest)
-        templates = self.steps.network.seed(match, boxes)[0]
-        seeded = Vectors(*vectors).seeded(states, templates, embeddings, sources[0].long(), torch)
+        states, embeddings = (part[0].index_select(0, sources[0].long()) for part in rest[:2])
+        templates, fresh = self.steps.network.seed(match, boxes)[0], sources[0] >= sources.shape[1]
+        vectors = Vectors(*(part[0] for part in rest[2:]))
+        seeded = vectors.seeded(fresh, states, templates, embeddings, torch)
         return [part[None] for part in seeded]
 
 

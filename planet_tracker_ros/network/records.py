@@ -20,15 +20,14 @@ class Vectors(NamedTuple):
     embeddings: Array  # the identity embedding from then
 
     def seeded(
-        self, states: Array, templates: Array, embeddings: Array, sources: Array, library: Any
+        self, fresh: Array, states: Array, templates: Array, embeddings: Array, library: Any
     ) -> "Vectors":
-        """`sources` has each slot's row in the decoder's outputs. `library` is numpy or torch."""
-        fresh = sources[:, None] >= len(sources)
+        """With new values in the `fresh` slots. `library` is numpy or torch."""
         return Vectors(
-            library.where(fresh, states[sources], self.states),
-            library.where(fresh, 0.0, self.queries),
-            library.where(fresh[..., None], templates, self.templates),
-            library.where(fresh, embeddings[sources], self.embeddings),
+            library.where(fresh[:, None], states, self.states),
+            library.where(fresh[:, None], 0.0, self.queries),
+            library.where(fresh[:, None, None], templates, self.templates),
+            library.where(fresh[:, None], embeddings, self.embeddings),
         )
 
 

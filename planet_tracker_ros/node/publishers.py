@@ -5,7 +5,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from planet_tracker_ros.messages.making import Make
 from planet_tracker_ros.messages.publication import PUBLISHED, Builders
-from planet_tracker_ros.node.message_types import make, message_type
+from planet_tracker_ros.node.message_types import make_to_publish, message_type
 
 LABELS = "~/labels"
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -13,7 +13,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 class Publishers:
     def __init__(self, node: Node) -> None:
-        self.make: Make = make
+        self.make: Make = make_to_publish
         self.clock = node.get_clock()
         self.publishers = {
             topic: node.create_publisher(

@@ -113,7 +113,8 @@ class Engine:
     ) -> Vectors:
         """Start afresh each slot whose source, a row of `decoded`, is a proposal."""
         templates = self._run("seed", [frame.parts[1], *batched([boxes])])[0][0]
-        return vectors.seeded(decoded.states, templates, decoded.embeddings, sources, np)
+        states, embeddings = decoded.states[sources], decoded.embeddings[sources]
+        return vectors.seeded(sources >= len(sources), states, templates, embeddings, np)
 
     def _run(self, step: str, inputs: list[Any], resident: int = 0) -> Sequence[Any]:
         shapes = signature(inputs)

@@ -47,6 +47,7 @@ def dead_leaves(seed: int, width: int, height: int) -> np.ndarray:
 
 
 def _quantize(model: Any, graph: Graph, path: Path) -> None:
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF imports it
     import nncf
     import openvino
 
@@ -56,7 +57,8 @@ def _quantize(model: Any, graph: Graph, path: Path) -> None:
         (dead_leaves(seed, width, height)[None], *(np.zeros(*entry) for entry in others))
         for seed in range(PICTURES)
     ]
-    spared = nncf.IgnoredScope(names=sorted(_outside_the_backbone(model)), validate=False)
+    scope = getattr(nncf, "Scope", None) or nncf.IgnoredScope  # its name on Python 3.10
+    spared = scope(names=sorted(_outside_the_backbone(model)), validate=False)
     with redirect_stdout(StringIO()):  # its progress bars
         model = nncf.quantize(
             model,
