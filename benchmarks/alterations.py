@@ -9,7 +9,6 @@ from safetensors.numpy import load_file, save_file
 
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_corners
 from planet_tracker_ros.geometry.pose import Pose
-from planet_tracker_ros.tracker.temporal_memory import SLACK
 
 PLAIN_DEVIATION = 0.02  # share of the range
 
@@ -26,16 +25,16 @@ def shuffled(model, target):
 
 
 def blank_between_detector_runs(tracker):
-    update = tracker.update
+    look, detected_at = tracker.look, -np.inf
 
     def blanked(frame):
-        since = (
-            frame.time - (tracker.state.stamp or 0) + tracker.state.time - tracker.state.detected_at
-        )
-        due = since >= tracker.detector_period - SLACK
-        return update(frame if due else replace(frame, image=np.zeros_like(frame.image)))
+        nonlocal detected_at
+        if frame.time > detected_at and not tracker.is_due(frame.time - detected_at):
+            return look(replace(frame, image=np.zeros_like(frame.image)))
+        detected_at = frame.time
+        return look(frame)
 
-    tracker.update = blanked
+    tracker.look = blanked
 
 
 def localize_plainly(tracker):
@@ -44,7 +43,7 @@ def localize_plainly(tracker):
 
     def plain(encoded, optics, *queries):
         decoded = decode(encoded, optics, *queries)
-        ranges = np.linalg.norm(encoded.points[0, :3], axis=0)
+        ranges = np.linalg.norm(encoded.parts[0][0, :3], axis=0)
         boxes = clip_to_image(decoded.boxes[:, -1])
         cells = (to_corners(boxes) * np.tile(ranges.shape[::-1], 2)).astype(int)
         centres = np.column_stack([boxes[:, :2], np.zeros((len(boxes), 2))])

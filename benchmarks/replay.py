@@ -31,7 +31,7 @@ SIZE, FRAMES = (1280, 720), 150
 
 
 def write_bag(path, data, length, compressed, size=SIZE):
-    base, store, outlets = patrol(size).frame(1), type_store(), {}
+    base = patrol(size).frame(1)
     depth = (1000 * base.depth * np.random.default_rng(0).normal(1, 0.002, size[::-1])).astype(
         "<u2"
     )
@@ -52,8 +52,14 @@ def write_bag(path, data, length, compressed, size=SIZE):
                 for t, (f, d) in forms.items()
             }
         clip.append(messages)
+    return write_messages(path, islice(cycle(clip), length))
+
+
+def write_messages(path, frames):
+    """Each frame's messages by topic, which are stamped at 30 Hz."""
+    store, outlets = type_store(), {}
     with Writer(path, version=9, storage_plugin=StoragePlugin.MCAP) as writer:
-        for index, messages in enumerate(islice(cycle(clip), length)):
+        for index, messages in enumerate(frames):
             for topic, message in messages.items():
                 stamped, kind = (
                     message.transforms[0] if topic == "/tf" else message,

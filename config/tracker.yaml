@@ -9,6 +9,8 @@
     # Seconds of stream time between detector runs; 0 is every frame. -1 means 0.25 for a model on
     # a CPU, and 0 otherwise.
     detector_period: -1.0
+    # Whether the node waits for a detector on a CPU, as replay does.
+    wait_for_detector: false
     # Size that images are resized to for a detector that takes any size.
     detector_megapixels: 0.44
     # Also detect in this many overlapping tiles along each side, for small objects.
@@ -64,3 +66,5 @@
     runtime: "auto"
     # Where they run. auto prefers a GPU.
     device: "auto"
+    # Of the image networks; coordinates stay in fp32. auto takes the device's fastest.
+    precision: "auto"

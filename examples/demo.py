@@ -60,7 +60,8 @@ def play_to_node(recording, settings, out, extras):
     isolate_ros(domain=80 + os.getpid() % 20)
     rclpy.init()
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
-        yaml.safe_dump({"/**": {"ros__parameters": asdict(settings) | {"autostart": True}}}, file)
+        values = asdict(settings) | {"autostart": True, "wait_for_detector": True}
+        yaml.safe_dump({"/**": {"ros__parameters": values}}, file)
         file.flush()
         with node_process(["--params-file", file.name]) as process:
             player = Player(process, settings.world_frame)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from planet_tracker_ros.bags.types import make
+from planet_tracker_ros.evaluation.toy_scene import patrol
 from planet_tracker_ros.geometry.boxes import clip_to_image, to_mot
 from planet_tracker_ros.messages.making import time_message, vector_message
 from planet_tracker_ros.runtime.choice import open_runtime
@@ -37,6 +38,12 @@ def tracker_for(scene, runtime="torch", **settings):
 def track(scene, frames, alter=lambda frame: frame, **settings):
     tracker = tracker_for(scene, **settings)
     return [tracker.update(alter(scene.frame(number))) for number in range(1, frames + 1)]
+
+
+def clip_on(engine):
+    scene = patrol()
+    tracker = Tracker(Settings(detector_period=0.25), engine, scene)
+    return table([tracker.update(scene.frame(number)) for number in range(1, 25)])
 
 
 def visible_ids(result):

@@ -22,6 +22,6 @@ def check_hardware(settings: Settings) -> Iterator[Finding]:
             PROBLEM, str(error), "set runtime and device to auto, or install what is named"
         )
     else:
-        yield Finding(OK, f"the networks will run in {runtime.name} on {runtime.device}")
+        yield Finding(OK, f"the networks will run with {runtime}")
         if driver and (settings.device, runtime.device) == ("auto", "cpu"):
             yield Finding(PROBLEM, "no runtime can use the GPU", GPU_ADVICE)

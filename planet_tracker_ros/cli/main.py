@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from planet_tracker_ros.cli import doctor, evaluate, export, lift, track, train
+from planet_tracker_ros.cli import bench, doctor, evaluate, export, lift, track, train
 from planet_tracker_ros.shell import run_command
 
 COMMANDS = {
@@ -13,6 +13,7 @@ COMMANDS = {
     "train": train,
     "lift": lift,
     "export": export,
+    "bench": bench,
     "doctor": doctor,
 }
 

@@ -56,6 +56,21 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     add("--overwrite", action="store_true", help="replace earlier results")
 
 
+def add_size_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--size", type=int, nargs=2, default=[640, 480], metavar=("W", "H"), help=meaning
+    )
+
+
+def size_from(options: argparse.Namespace) -> tuple[int, int]:
+    from planet_tracker_ros.messages.pixels import check_size
+
+    if min(options.size) < 1:
+        raise TrackerError("--size must be above 0")
+    check_size(*options.size)
+    return tuple(options.size)
+
+
 def extras_from(options: argparse.Namespace) -> Extras:
     from planet_tracker_ros.results.folder import Extras
 

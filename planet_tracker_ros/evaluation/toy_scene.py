@@ -30,9 +30,12 @@ class Board:
     velocity: tuple[float, float] = (0, 0)
     present: tuple[float, float] = (0, np.inf)  # seconds
     name: str = "object"
+    raised: float = 0.0  # metres above the ground
 
     def centre(self, time: float) -> np.ndarray:
-        return np.append([self.x, self.y] + time * np.array(self.velocity), BOARD[1] / 2)
+        return np.append(
+            [self.x, self.y] + time * np.array(self.velocity), self.raised + BOARD[1] / 2
+        )
 
 
 class ToyScene(ProposalSource):

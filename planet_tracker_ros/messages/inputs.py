@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 from planet_tracker_ros.frame import Detections, Frame
 from planet_tracker_ros.geometry.camera import Camera
 from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.messages.clouds import cloud_message
 from planet_tracker_ros.messages.images import image_message
 from planet_tracker_ros.messages.making import (
     Make,
@@ -24,6 +25,7 @@ INPUTS = {
     "camera_info": "sensor_msgs/CameraInfo",
     "proposals": "vision_msgs/Detection2DArray",
     "depth": "sensor_msgs/Image",
+    "points": "sensor_msgs/PointCloud2",
     "image": "sensor_msgs/Image",
 }
 
@@ -40,6 +42,8 @@ def messages_of(make: Make, frame: Frame, world_frame: str = "odom") -> dict[str
         messages["proposals"] = _detections(make, frame.detections, frame.size)
     if frame.depth is not None:
         messages["depth"] = image_message(make, frame.depth.astype("<f4"), "32FC1", header)
+    if frame.cloud is not None:
+        messages["points"] = cloud_message(make, frame.cloud, header)
     return {**messages, "image": image_message(make, frame.image, "rgb8", header)}
 
 

@@ -58,7 +58,7 @@ def _values(health: Snapshot) -> dict[str, dict[str, object]]:
         | counts("received", "dropped", "rejected"),
         "tracker": {"output_rate_hz": f"{health.output_rate:.1f}", **timings}
         | counts("tracked", "detector_runs", "overflow")
-        | facts("runtime", "device", "tracks", "target"),
+        | facts("runtime", "device", "precision", "tracks", "target"),
         "geometry": facts("geometry_source"),
         "tf": facts("output_frame", "tf_offset_s") | counts("frames_without_pose", "jumps"),
     }

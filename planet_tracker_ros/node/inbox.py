@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from planet_tracker_ros.frame import Frame
@@ -12,7 +13,7 @@ from planet_tracker_ros.messages.patience import LONGEST_WAIT
 from planet_tracker_ros.messages.stamps import OUT_OF_ORDER, seconds_of
 from planet_tracker_ros.node.health import Health
 
-MOST_WAITING = 32
+MOST_WAITING, ARRIVALS = 32, 4
 LONGEST_BACKLOG = 0.06  # seconds of work; with more than that, the newest image wins
 
 
@@ -29,6 +30,7 @@ class Inbox:
         self.assembler, self.health, self.changed = assembler, health, threading.Condition()
         self.waiting: deque[Arrival] = deque()
         self.number, self.stamp = 0, 0.0
+        self.arrivals: deque[float] = deque(maxlen=ARRIVALS)
 
     def guarded(self, handler: Callable[[Any], None]) -> Callable[[Any], None]:
         """Make a callback of a function that changes the assembler or the inbox."""
@@ -46,9 +48,15 @@ class Inbox:
         # A bag that loops starts its det.txt again too.
         self.number = 1 if stamp < self.stamp - OUT_OF_ORDER else self.number + 1
         self.stamp = stamp
-        self.waiting.append(Arrival(message, self.number, time.monotonic()))
+        self.arrivals.append(time.monotonic())
+        self.waiting.append(Arrival(message, self.number, self.arrivals[-1]))
         self.health.note_image()
         self._drop(len(self.waiting) - MOST_WAITING)
+
+    def interval(self) -> float:
+        """Seconds between two images: the shortest of the last few, or 0."""
+        with self.changed:
+            return min((after - before for before, after in pairwise(self.arrivals)), default=0.0)
 
     def clear(self) -> None:
         with self.changed:

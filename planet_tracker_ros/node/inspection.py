@@ -43,7 +43,8 @@ def check_camera(settings: Settings, topics: Topics, seconds: float) -> Iterator
         node = Node("planet_tracker_doctor")
         found = _discover(node)
         if not topics.image and "image" in (sole := sole_candidates(found)):
-            topics = Topics(**asdict(topics) | sole).with_infos()
+            given = {role: name for role, name in asdict(topics).items() if name}
+            topics = Topics(**sole | given).with_infos()
         if topics.image:
             yield from _listen(node, settings, topics, seconds, found["image"])
         elif found["image"]:

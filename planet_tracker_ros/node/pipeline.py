@@ -3,7 +3,9 @@
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable
+from statistics import median_high
 from typing import Any, Protocol
 
 import numpy as np
@@ -23,6 +25,7 @@ from planet_tracker_ros.results.drawing import draw_boxes
 from planet_tracker_ros.tracker import Result, Tracker
 
 LONG_FRAME = 5.0  # seconds
+WORKS = 5
 
 
 class Outlets(Protocol):
@@ -43,13 +46,13 @@ class Pipeline:
         self.latest: Outputs | None = None  # None once the tracks are withdrawn
         self.target, self.labelled = 0, 0
         self.active = self.must_reset = False
-        self.work = 0.0  # seconds that the last frame took
+        self.works = deque([0.0], maxlen=WORKS)  # seconds that the last frames took
         self.busy_since: float | None = None
         self.idle_since, self.published_at = time.monotonic(), outlets.now()
 
     def run_once(self, timeout: float) -> None:
         try:
-            if taken := self.inbox.take(timeout, self.work):
+            if taken := self.inbox.take(timeout, median_high(self.works)):
                 self._process(*taken)
             else:
                 self._notice_silence()
@@ -108,7 +111,8 @@ class Pipeline:
             if self.active and not self.must_reset:
                 self._publish(frame, result, arrival.image.header)
         done = self.idle_since = time.monotonic()
-        self.work, age = done - taken, self.outlets.now() - seconds_of(arrival.image)
+        self.works.append(done - taken)
+        age = self.outlets.now() - seconds_of(arrival.image)
         self.health.note_frame(Timing(done - arrival.time, tracking, age))
         self._report(result, arrival.image)
 

@@ -14,6 +14,7 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.launch_plan import READY
 from planet_tracker_ros.messages.assembly import Assembler
 from planet_tracker_ros.messages.camera_info import image_size
+from planet_tracker_ros.messages.pixels import MOST_PIXELS
 from planet_tracker_ros.node import subscriptions
 from planet_tracker_ros.node.diagnostics import diagnostic_message
 from planet_tracker_ros.node.health import Health
@@ -24,6 +25,7 @@ from planet_tracker_ros.node.pipeline import Pipeline
 from planet_tracker_ros.node.publishers import Publishers
 from planet_tracker_ros.node.services import create_services, refuse_impossible_transitions
 from planet_tracker_ros.parameter_file import NODE_NAME
+from planet_tracker_ros.proposals.beside import Beside
 from planet_tracker_ros.settings import LIVE
 from planet_tracker_ros.topics import NODE_TOPICS
 from planet_tracker_ros.tracker import load_tracker
@@ -77,7 +79,7 @@ class TrackerNode(LifecycleNode):
             self.on_cleanup(state)
             return Outcome.FAILURE
         runtime = self.pipeline.tracker.engine.runtime
-        self.health.state(state="inactive", runtime=runtime.name, device=runtime.device)
+        self.health.state(state="inactive", **runtime.facts)
         return Outcome.SUCCESS
 
     def on_activate(self, state: Any) -> Outcome:
@@ -86,7 +88,7 @@ class TrackerNode(LifecycleNode):
         self.streams = subscriptions.subscribe_to_streams(self, pipeline.inbox, NODE_TOPICS)
         self.health.state(state="tracking")
         topic, runtime = pipeline.inbox.assembler.topics.image, pipeline.tracker.engine.runtime
-        self.get_logger().info(f"{READY} {topic} with {runtime.name} on {runtime.device}")
+        self.get_logger().info(f"{READY} {topic} with {runtime}")
         return Outcome.SUCCESS
 
     def on_deactivate(self, state: Any) -> Outcome:
@@ -111,11 +113,14 @@ class TrackerNode(LifecycleNode):
         self.inbox = Inbox(Assembler(self.settings, topics, self.health.warn), self.health)
         self.rig = subscriptions.subscribe_to_rig(self, self.inbox, NODE_TOPICS)
         tracker = load_tracker(self.settings)
-        # Only the shape matters to the networks, and the camera may have told it by now.
+        # The camera may have told its size by now.
         info = self.inbox.assembler.camera_info
-        width, height = image_size(info) if info and info.width and info.height else COMMON_SIZE
-        rows = int(np.clip(round(COMMON_SIZE[0] * height / width), 1, 4 * COMMON_SIZE[0]))
-        tracker.prepare(Frame(np.zeros((rows, COMMON_SIZE[0], 3), np.uint8), 0.0))
+        width, height = map(round, image_size(info) if info else COMMON_SIZE)
+        if not 0 < width * height <= MOST_PIXELS:
+            width, height = COMMON_SIZE
+        tracker.prepare(Frame(np.zeros((height, width, 3), np.uint8), 0.0))
+        if tracker.detector.is_slow and not self.settings.wait_for_detector:
+            tracker.detector = Beside(tracker.detector, self.inbox.interval)
         tracker.configure(self.settings)  # they may have changed meanwhile
         return Pipeline(tracker, self.inbox, self.outlets)
 

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from planet_tracker_ros.frame import Frame
@@ -12,14 +13,15 @@ NICENESS = 5  # the tracker comes first
 
 
 class Beside(ProposalSource):
-    def __init__(self, source: ProposalSource) -> None:
+    def __init__(self, source: ProposalSource, interval: Callable[[], float]) -> None:
+        """`interval` gives the seconds between two images. A run that fits in it is waited for."""
+        self.interval = interval
         self.source, self.class_names = source, source.class_names
         self.default_period = source.default_period
         self.thread = ThreadPoolExecutor(1, initializer=os.nice, initargs=(NICENESS,))
         self.running: Future[Proposals | None] | None = None
         self.asked_about = 0.0  # the time of that frame
         self.seconds = float("inf")  # that the last run took
-        self.interval = 0.0  # between two images; a run that fits in it is waited for
 
     def configure(self, settings: Settings) -> None:
         self.source.configure(settings)
@@ -27,7 +29,7 @@ class Beside(ProposalSource):
     def propose(self, frame: Frame) -> Proposals | None:
         if not self.running:
             running = self.thread.submit(self._run, frame)
-            if self.seconds < self.interval:
+            if self.seconds < self.interval():
                 return running.result()
             self.running, self.asked_about, self.lags = running, frame.time, True
         return None

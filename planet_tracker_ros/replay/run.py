@@ -35,11 +35,9 @@ def track_recording(
     first, frames = peek(recording)
     tracker.prepare(first)
     runtime, settings = tracker.engine.runtime, tracker.settings
-    logger.info("tracking with %s on %s in %s", runtime.name, runtime.device, runtime.precision)
+    logger.info("tracking with %s", runtime)
     about = {
-        "runtime": runtime.name,
-        "device": runtime.device,
-        "precision": runtime.precision,
+        **runtime.facts,
         "faults": recording.faults.counts,
         "settings": {**asdict(settings), "detector_period": tracker.detector_period},
         **({"request": request} if request else {}),

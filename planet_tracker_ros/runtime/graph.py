@@ -39,6 +39,13 @@ class Runtime:
     def load(self, graph: Graph) -> Program:
         raise NotImplementedError
 
+    @property
+    def facts(self) -> dict[str, str]:
+        return {"runtime": self.name, "device": self.device, "precision": self.precision}
+
+    def __str__(self) -> str:
+        return f"{self.name} on {self.device} in {self.precision}"
+
     def _take_precision(self, asked: str, offered: list[str]) -> None:
         """`offered` has the fastest first."""
         if asked not in ("auto", *offered):

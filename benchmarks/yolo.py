@@ -1,0 +1,34 @@
+"""Times Ultralytics with ByteTrack on a video, in that package's own environment.
+
+The weights are untrained, so there are no boxes for NMS or ByteTrack to spend time on.
+"""
+
+import os
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
+os.environ.update(YOLO_CONFIG_DIR=os.getcwd(), OMP_NUM_THREADS=str(len(os.sched_getaffinity(0))))
+sys.modules["openvino_telemetry"] = None
+
+import torch  # noqa: E402
+from ultralytics import YOLO  # noqa: E402
+
+SIZE, WARM_UP = (480, 640), 5
+
+if __name__ == "__main__":
+    name, runtime, video, frames = *sys.argv[1:4], int(sys.argv[4])
+    model = YOLO(f"{name}.yaml")
+    if runtime == "openvino":
+        folder = Path(f"{name}_openvino_model")
+        if not folder.exists():
+            model.export(format="openvino", imgsz=SIZE)
+        model = YOLO(folder, task="detect")
+    results = model.track(video, stream=True, tracker="bytetrack.yaml", imgsz=SIZE, device="cpu")
+    list(islice(results, WARM_UP))
+    torch.set_num_threads(len(os.sched_getaffinity(0)))  # it leaves a core free by itself
+    started = time.perf_counter()
+    count = sum(1 for _ in islice(results, frames))
+    print(1e3 * (time.perf_counter() - started) / count)
