@@ -11,8 +11,9 @@
     detector_period: -1.0
     # Whether the node waits for a detector on a CPU, as replay does.
     wait_for_detector: false
-    # Size that images are resized to for a detector that takes any size.
-    detector_megapixels: 0.44
+    # Size that images are resized to for a detector that takes any size. -1 means their own, but
+    # from 0.3 to 0.44.
+    detector_megapixels: -1.0
     # Also detect in this many overlapping tiles along each side, for small objects.
     detector_tiles: 1
     # Score at which half of the detector's boxes are right. -1 means 0.96 for scores that

@@ -53,7 +53,11 @@ class Settings:
         "Whether the node waits for a detector on a CPU, as replay does.",
     )
     detector_megapixels: float = setting(
-        0.44, "Size that images are resized to for a detector that takes any size.", 0.01, 4.0
+        AUTOMATIC,
+        "Size that images are resized to for a detector that takes any size. "
+        "-1 means their own, but from 0.3 to 0.44.",
+        0.01,
+        4.0,
     )
     detector_tiles: int = setting(
         1, "Also detect in this many overlapping tiles along each side, for small objects.", 1, 8

@@ -25,7 +25,7 @@ def seen(scene, number, make=make, **changes):
 
 
 class Robot:
-    def __init__(self, **settings):
+    def __init__(self, overlapped=False, **settings):
         settings = Settings(**{"detector": "topic", "max_tracks": 8} | settings)
         self.make, self.clock, self.heard = make, 0.0, defaultdict(list)
         self.health = Health(lambda _: None)
@@ -33,7 +33,7 @@ class Robot:
         assembler = Assembler(settings, NODE_TOPICS, self.health.warn)
         self.inbox = Inbox(assembler, self.health)
         self.pipeline = Pipeline(
-            Tracker(settings, engine("torch"), GivenProposals()), self.inbox, self
+            Tracker(settings, engine("torch"), GivenProposals()), self.inbox, self, overlapped
         )
         self.pipeline.activate()
         self.handlers = {

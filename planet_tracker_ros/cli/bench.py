@@ -31,8 +31,8 @@ def run(options: argparse.Namespace) -> None:
     from planet_tracker_ros.evaluation.toy_crowd import Crowd, Prompted
     from planet_tracker_ros.replay.inputs import open_recording
     from planet_tracker_ros.replay.run import peek
-    from planet_tracker_ros.tracker import load_tracker
-    from planet_tracker_ros.tracker.lookahead import track_ahead
+    from planet_tracker_ros.tracker import Tracker, load_tracker
+    from planet_tracker_ros.tracker.lookahead import prepare_ahead, track_ahead
 
     if options.frames < 1 or not 0 <= options.objects <= MOST_OBJECTS:
         raise TrackerError(f"--frames must be above 0, and --objects from 0 to {MOST_OBJECTS}")
@@ -45,10 +45,14 @@ def run(options: argparse.Namespace) -> None:
         scene = crowd = Crowd(options.objects, shared.size_from(options))
         frames = lambda: crowd.clip(options.frames)  # noqa: E731
 
+    def load() -> Tracker:
+        tracker = load_tracker(settings)
+        if scene:
+            tracker.detector = Prompted(tracker.detector, scene)
+        return tracker
+
     first, started = next(frames()), time.perf_counter()
-    tracker = load_tracker(settings)
-    if scene:
-        tracker.detector = Prompted(tracker.detector, scene)
+    tracker = load()
     tracker.prepare(first)
     print(f"{first.size[0]}x{first.size[1]} with {tracker.engine.runtime}", end=", ")
     print(f"ready in {time.perf_counter() - started:.1f} s\n")
@@ -61,9 +65,10 @@ def run(options: argparse.Namespace) -> None:
         print(f"{name:<30}{len(seconds):>6}{each:>11.2f}{share:>12.2f}")
     print(f"\nOne frame at a time: {count / sum(map(sum, stages.values())):.1f} fps")
 
-    tracker.reset()
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1.024e-3
+
+    prepare_ahead(tracker := load(), first)
     started = time.perf_counter()
     tracks = [len(result.tracks) for _, result, _ in track_ahead(tracker, frames())]
     print(f"Working ahead, as track does: {count / (time.perf_counter() - started):.1f} fps")
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1.024e-3
     print(f"Tracks in a frame: {median(tracks):.0f}. Peak memory: {megabytes:.0f} MB")

@@ -82,4 +82,4 @@ def _scales(values: np.ndarray) -> np.ndarray:
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+    return vectors / np.sqrt(np.maximum((vectors * vectors).sum(1, keepdims=True), 1e-24))

@@ -53,8 +53,9 @@ class Positions:
 
     def predict(self, seconds: float) -> None:
         rows = np.flatnonzero(self.placed)
-        ones = np.ones((len(rows), 3))
-        self.filters.predict(rows, seconds, JITTER * ones, AGILITY * ones)
+        if len(rows):
+            ones = np.ones((len(rows), 3))
+            self.filters.predict(rows, seconds, JITTER * ones, AGILITY * ones)
 
     def correct(self, rows: np.ndarray, points: Points, pose: Pose) -> None:
         rows, points = rows[points.deviations > 0], points.take(points.deviations > 0)
@@ -62,9 +63,9 @@ class Positions:
         noise = pose.rotation @ points.covariances() @ pose.rotation.T
         old, new = self.placed[rows], ~self.placed[rows]
         self.filters.correct(rows[old], centres[old], noise[old], GATE)
-        self.filters.start(
-            rows[new], centres[new], noise[new], np.full((new.sum(), 3), FIRST_SPEED)
-        )
+        if new.any():
+            speeds = np.full((new.sum(), 3), FIRST_SPEED)
+            self.filters.start(rows[new], centres[new], noise[new], speeds)
         pull = np.where(old, 0.2, 1)[:, None]
         self.sizes[rows] += pull * (points.sizes - self.sizes[rows])
         self.noises[rows] += pull[..., None] * (noise - self.noises[rows])
@@ -78,9 +79,9 @@ class Positions:
         filters.covariance = both @ filters.covariance @ both.T
         self.noises = turn @ self.noises @ turn.T
 
-    def covariance(self, row: int) -> np.ndarray:
+    def covariances(self, rows: np.ndarray) -> np.ndarray:
         """A measurement errs the same way for many frames, which no filter averages away."""
-        return self.filters.covariance[row, :3, :3] + LASTING_NOISE * self.noises[row]
+        return self.filters.covariance[rows, :3, :3] + LASTING_NOISE * self.noises[rows]
 
     def ranges(self, pose: Pose) -> np.ndarray:
         """From the camera; infinite where unknown."""

@@ -3,9 +3,6 @@
 import threading
 import time
 import traceback
-from collections import deque
-from collections.abc import Callable
-from statistics import median_high
 from typing import Any, Protocol
 
 import numpy as np
@@ -20,12 +17,13 @@ from planet_tracker_ros.messages.publication import Builders, builders_for, labe
 from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.target import choose_target
 from planet_tracker_ros.node.health import Timing
-from planet_tracker_ros.node.inbox import Arrival, Inbox
+from planet_tracker_ros.node.inbox import Inbox
+from planet_tracker_ros.node.intake import Intake, Seen
 from planet_tracker_ros.results.drawing import draw_boxes
 from planet_tracker_ros.tracker import Result, Tracker
+from planet_tracker_ros.tracker.tracker import Ahead
 
 LONG_FRAME = 5.0  # seconds
-WORKS = 5
 
 
 class Outlets(Protocol):
@@ -40,20 +38,22 @@ class Outlets(Protocol):
 class Pipeline:
     """One thread calls `run_once`. The other methods never wait for the network."""
 
-    def __init__(self, tracker: Tracker, inbox: Inbox, outlets: Outlets) -> None:
+    def __init__(
+        self, tracker: Tracker, inbox: Inbox, outlets: Outlets, overlapped: bool = False
+    ) -> None:
         self.tracker, self.inbox, self.outlets, self.health = tracker, inbox, outlets, inbox.health
         self.lock, self.markers = threading.RLock(), Markers()
         self.latest: Outputs | None = None  # None once the tracks are withdrawn
         self.target, self.labelled = 0, 0
         self.active = self.must_reset = False
-        self.works = deque([0.0], maxlen=WORKS)  # seconds that the last frames took
+        self.intake = Intake(tracker, inbox, overlapped)
         self.busy_since: float | None = None
         self.idle_since, self.published_at = time.monotonic(), outlets.now()
 
     def run_once(self, timeout: float) -> None:
         try:
-            if taken := self.inbox.take(timeout, median_high(self.works)):
-                self._process(*taken)
+            if seen := self.intake.next(timeout):
+                self._process(seen)
             else:
                 self._notice_silence()
         except TrackerError as error:
@@ -67,7 +67,9 @@ class Pipeline:
         self.busy_since = None
 
     def notice_delay(self) -> None:
-        if (since := self.busy_since) and (seconds := time.monotonic() - since) > LONG_FRAME:
+        if (since := self.busy_since or self.intake.busy_since) and (
+            seconds := time.monotonic() - since
+        ) > LONG_FRAME:
             cause = "the first image of a new shape exports the networks"
             self.health.warn("delay", f"one frame has taken {seconds:.0f} s so far: {cause}")
 
@@ -97,21 +99,21 @@ class Pipeline:
             self.health.state(target=str(self.target or "none"))
             return self.target
 
-    def _process(self, decode: Callable[[], Frame], arrival: Arrival) -> None:
-        taken = self.idle_since = self.busy_since = time.monotonic()
-        frame = decode()
+    def _process(self, seen: Seen) -> None:
+        frame, moment, arrival, decoding, looking = seen
+        self.idle_since = self.busy_since = time.monotonic()
         with self.lock:
             if self.must_reset:
                 self.must_reset = False
                 self.tracker.reset()
         started = time.monotonic()
-        result = self.tracker.update(frame)
-        tracking = time.monotonic() - started
+        result = self.tracker.update(frame, Ahead(moment, None))
+        tracking = looking + time.monotonic() - started
         with self.lock:
             if self.active and not self.must_reset:
                 self._publish(frame, result, arrival.image.header)
         done = self.idle_since = time.monotonic()
-        self.works.append(done - taken)
+        self.intake.works.append(decoding + looking + done - started)
         age = self.outlets.now() - seconds_of(arrival.image)
         self.health.note_frame(Timing(done - arrival.time, tracking, age))
         self._report(result, arrival.image)

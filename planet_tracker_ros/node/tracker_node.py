@@ -118,11 +118,16 @@ class TrackerNode(LifecycleNode):
         width, height = map(round, image_size(info) if info else COMMON_SIZE)
         if not 0 < width * height <= MOST_PIXELS:
             width, height = COMMON_SIZE
-        tracker.prepare(Frame(np.zeros((height, width, 3), np.uint8), 0.0))
-        if tracker.detector.is_slow and not self.settings.wait_for_detector:
-            tracker.detector = Beside(tracker.detector, self.inbox.interval)
+        blank = Frame(np.zeros((height, width, 3), np.uint8), 0.0)
+        beside = tracker.detector.is_slow and not self.settings.wait_for_detector
+        if beside:
+            tracker.engine.runtime.greedy = ("depth_model",)
+            tracker.detector = detector = Beside(tracker.detector, self.inbox.interval)
+        tracker.prepare(blank)
+        if beside:
+            detector.finish()
         tracker.configure(self.settings)  # they may have changed meanwhile
-        return Pipeline(tracker, self.inbox, self.outlets)
+        return Pipeline(tracker, self.inbox, self.outlets, overlapped=beside)
 
     def _configured_pipeline(self) -> Pipeline:
         if not self.pipeline:

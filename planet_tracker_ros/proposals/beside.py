@@ -9,10 +9,12 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.proposals.source import Proposals, ProposalSource
 from planet_tracker_ros.settings import Settings
 
-NICENESS = 5  # the tracker comes first
+NICENESS = 10  # the tracker comes first
 
 
 class Beside(ProposalSource):
+    awaited: float = 0.0
+
     def __init__(self, source: ProposalSource, interval: Callable[[], float]) -> None:
         """`interval` gives the seconds between two images. A run that fits in it is waited for."""
         self.interval = interval
@@ -20,7 +22,6 @@ class Beside(ProposalSource):
         self.default_period = source.default_period
         self.thread = ThreadPoolExecutor(1, initializer=os.nice, initargs=(NICENESS,))
         self.running: Future[Proposals | None] | None = None
-        self.asked_about = 0.0  # the time of that frame
         self.seconds = float("inf")  # that the last run took
 
     def configure(self, settings: Settings) -> None:
@@ -31,15 +32,17 @@ class Beside(ProposalSource):
             running = self.thread.submit(self._run, frame)
             if self.seconds < self.interval():
                 return running.result()
-            self.running, self.asked_about, self.lags = running, frame.time, True
+            self.running, self.awaited, self.lags = running, frame.time, True
         return None
 
     def overdue(self, frame: Frame) -> tuple[float, Proposals] | None:
-        if not (self.running and self.running.done()):
-            return None
-        finished, self.running, self.lags = self.running, None, False
-        found = finished.result()
-        return (self.asked_about, found) if found else None
+        found = self.finish() if self.running and self.running.done() else None
+        return (self.awaited, found) if found else None
+
+    def finish(self) -> Proposals | None:
+        """Wait for the run that has begun."""
+        running, self.running, self.lags = self.running, None, False
+        return running.result() if running else None
 
     def _run(self, frame: Frame) -> Proposals | None:
         started = time.monotonic()

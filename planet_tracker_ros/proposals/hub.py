@@ -1,5 +1,7 @@
 """Proposals from a transformers object detector, on the hub or in a folder."""
 
+import math
+
 import numpy as np
 from scipy.special import expit, softmax
 
@@ -9,9 +11,10 @@ from planet_tracker_ros.geometry.resizing import fitted_size, resize
 from planet_tracker_ros.proposals import source, tiles
 from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.runtime.hub_model import HubModel
-from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.settings import AUTOMATIC, Settings
 
 CPU_PERIOD = 0.25
+USUAL_MEGAPIXELS = (0.3, 0.44)
 DUPLICATE_IOU = 0.7
 
 
@@ -46,9 +49,9 @@ class HubProposals(source.ProposalSource):
         return source.calibrated(boxes[kept], scores[kept], labels[kept], midpoint)
 
     def _detect(self, frame: Frame, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        size = self.model.stated_size() or fitted_size(
-            frame.size, 1e6 * self.settings.detector_megapixels
-        )
+        asked, own = self.settings.detector_megapixels, math.prod(frame.size) / 1e6
+        megapixels = float(np.clip(own, *USUAL_MEGAPIXELS)) if asked == AUTOMATIC else asked
+        size = self.model.stated_size() or fitted_size(frame.size, 1e6 * megapixels)
         image = tiles.crop(frame.image, window)
         if self.settings.detector_tiles > 1:
             image = resize(image, size)  # so that every tile takes the same graph

@@ -34,6 +34,7 @@ class ProposalSource(ABC):
     class_names = ["object"]
     default_period = 0.0
     lags = False  # whether it may answer for a frame that has passed
+    awaited: float | None = None  # that frame's time, if it knows
     is_slow = False  # whether it is worth a thread of its own
     midpoint = AUTOMATIC
 

@@ -17,7 +17,7 @@ from planet_tracker_ros.replay.recording import Recording
 from planet_tracker_ros.results.folder import Extras, ResultFolder
 from planet_tracker_ros.shell import deferred_interrupts
 from planet_tracker_ros.tracker import Tracker
-from planet_tracker_ros.tracker.lookahead import track_ahead
+from planet_tracker_ros.tracker.lookahead import prepare_ahead, track_ahead
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def track_recording(
     """Return what summary.json holds. `request` is kept there, to tell one run from another."""
     folder.mkdir(parents=True, exist_ok=True)
     first, frames = peek(recording)
-    tracker.prepare(first)
+    prepare_ahead(tracker, first)
     runtime, settings = tracker.engine.runtime, tracker.settings
     logger.info("tracking with %s", runtime)
     about = {

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from planet_tracker_ros.geometry.point_map import Ranging
+from planet_tracker_ros.geometry.point_map import Ranging, empty_point_map
 from planet_tracker_ros.geometry.resizing import resize
 from planet_tracker_ros.network.checkpoint import load_checkpoint
 from planet_tracker_ros.network.records import (
@@ -64,7 +64,9 @@ class Engine:
         return resize(image, size)
 
     def encode(self, image: np.ndarray, ranging: Ranging) -> Encoded:
-        inputs = batched([image, ranging.point_map()])
+        measured = ranging.clearance.any() or ranging.depth.any()
+        points = ranging.point_map() if measured else empty_point_map(ranging.depth.shape[::-1])
+        inputs = batched([image, points])
         outputs = self._run("encode", inputs, resident=len(MAPS))
         return Encoded([inputs[1], *outputs[: len(MAPS)]], *outputs[len(MAPS) :])
 

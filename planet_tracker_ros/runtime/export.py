@@ -15,7 +15,7 @@ from planet_tracker_ros.files import atomic_path, cache_folder
 from planet_tracker_ros.runtime.graph import Graph
 
 OPSET = 18
-ONE_AT_A_TIME = threading.Lock()  # the exporter keeps global state
+ONE_AT_A_TIME = threading.Lock()  # building and exporting a network change global state
 logger = logging.getLogger(__name__)
 
 

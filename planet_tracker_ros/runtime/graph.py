@@ -1,5 +1,6 @@
 """The interface between the networks and what runs them."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,8 +37,15 @@ class Runtime:
     replays = False
     halves = False  # it wants modules whose tolerant parts are in fp16 already
 
+    # Once set, all graphs but those named take half the cores, since two of them run at once.
+    greedy: tuple[str, ...] | None = None
+
     def load(self, graph: Graph) -> Program:
         raise NotImplementedError
+
+    def threads_for(self, graph: Graph) -> int:
+        cores = len(os.sched_getaffinity(0))
+        return cores if self.greedy is None or graph.name in self.greedy else (cores + 1) // 2
 
     @property
     def facts(self) -> dict[str, str]:

@@ -8,8 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub as hub
 import numpy as np
-from huggingface_hub import snapshot_download, try_to_load_from_cache
 
 from planet_tracker_ros.errors import TrackerError, first_line
 from planet_tracker_ros.geometry.resizing import resize
@@ -75,7 +75,7 @@ class HubModel:
 
 def cached_folder(name: str) -> Path | None:
     with suppress(ValueError):  # not a hub name
-        cached = try_to_load_from_cache(name, FILES[-1])
+        cached = hub.try_to_load_from_cache(name, FILES[-1])
         if isinstance(cached, str) and all(Path(cached).with_name(n).exists() for n in FILES):
             return Path(cached).parent
     return None
@@ -87,7 +87,7 @@ def _folder_of(name: str) -> Path:
     if not folder.is_dir():
         if name.startswith(("/", ".", "~")):
             raise TrackerError("there is no such folder")
-        folder = cached_folder(name) or Path(snapshot_download(name, allow_patterns=FILES))
+        folder = cached_folder(name) or Path(hub.snapshot_download(name, allow_patterns=FILES))
     for needed in FILES:
         if not (folder / needed).is_file():
             raise TrackerError(f"it has no {needed}")

@@ -39,16 +39,16 @@ class OnnxRuntime(Runtime):
     def load(self, graph: Graph) -> Program:
         path = exported(graph)
         if not self.replays:
-            session = self._open(path, [(CPU, {})])
+            session = self._open(graph, path, [(CPU, {})])
             names = [entry.name for entry in session.get_inputs()]
             return lambda *inputs: session.run(None, dict(zip(names, inputs, strict=True)))
         try:
-            session = self._open(path, self._providers(graph, path, captured=True))
+            session = self._open(graph, path, self._providers(graph, path, captured=True))
         except TrackerError:
             raise
         except Exception as error:  # a capture needs a GPU kernel for every operator
             logger.warning("%s runs without a CUDA graph: %s", graph.name, first_line(error))
-            session = self._open(path, self._providers(graph, path, captured=False))
+            session = self._open(graph, path, self._providers(graph, path, captured=False))
         return BoundProgram(session, graph, self.device)
 
     def _providers(self, graph: Graph, path: Path, captured: bool) -> list[tuple[str, dict]]:
@@ -67,10 +67,10 @@ class OnnxRuntime(Runtime):
         }
         return [(TENSORRT, options), (CUDA, {})]
 
-    def _open(self, path: Path, providers: list[tuple[str, dict]]) -> Any:
+    def _open(self, graph: Graph, path: Path, providers: list[tuple[str, dict]]) -> Any:
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        options.intra_op_num_threads = len(os.sched_getaffinity(0))
+        options.intra_op_num_threads = self.threads_for(graph)
         # Each graph has its own threads, which must not spin while the next graph runs.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         session = onnxruntime.InferenceSession(path, options, providers)

@@ -1,6 +1,5 @@
 """Runs exports in OpenVINO on the CPU, in int8 or bf16 where the graph and the processor allow."""
 
-import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.files import cache_folder
 from planet_tracker_ros.runtime.export import exported
 from planet_tracker_ros.runtime.graph import Graph, Program, Runtime
 
@@ -41,11 +41,11 @@ class OpenVinoRuntime(Runtime):
         options = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_PRECISION_HINT": "bf16" if rounded else "f32",
+            "INFERENCE_NUM_THREADS": self.threads_for(graph),
+            "CACHE_DIR": str(cache_folder() / "openvino"),
             # Pinned threads would collide with those of a second tracker on the same machine.
             "ENABLE_CPU_PINNING": False,
         }
-        if t := os.getenv("T_" + graph.name, os.getenv("T")):
-            options["INFERENCE_NUM_THREADS"] = int(t)
         model = self._with_half_maps(self.core.read_model(path), graph)
         request = self.core.compile_model(model, "CPU", options).create_infer_request()
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 WHOLE: tuple[float, ...] = (1.0,)
-SHARES = (1 / 3, *WHOLE)  # each is a graph of its own, to export and compile
-FEWEST_ROWS = 16
+SHARES = (1 / 4, *WHOLE)  # each is a graph of its own, to export and compile
+FEWEST_ROWS = 12
 
 
 def choose(records: Sequence[Any], shares: Sequence[float]) -> list[np.ndarray]:
@@ -36,5 +36,5 @@ def scatter(
     if shape == values.shape:
         return values
     whole = np.full(shape, filler, values.dtype)
-    whole[np.ix_(*chosen)] = values
+    whole[np.ix_(*chosen) if len(chosen) > 1 else chosen[0]] = values
     return whole

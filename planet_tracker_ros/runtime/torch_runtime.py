@@ -7,6 +7,7 @@ import torch
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.runtime.cuda_graph import CapturedProgram
+from planet_tracker_ros.runtime.export import ONE_AT_A_TIME
 from planet_tracker_ros.runtime.graph import Graph, Program, Runtime
 
 
@@ -21,7 +22,8 @@ class TorchRuntime(Runtime):
         self.halves = self.precision == "fp16"
 
     def load(self, graph: Graph) -> Program:
-        module = graph.build().to(self.device)
+        with ONE_AT_A_TIME:
+            module = graph.build().to(self.device)
         if self.replays:
             return CapturedProgram(module, graph, self.device)
 

@@ -8,7 +8,7 @@ from planet_tracker_ros.tracker.view import View
 
 MOST_FRAMES = 40
 TOLERANCE = 0.1  # seconds between an answer and the frame that may stand in for its own
-LONGEST_HOP = 0.15  # seconds, on the way back to the present
+LONGEST_HOP = 0.3  # seconds, on the way back to the present
 
 
 class Moment(NamedTuple):
@@ -24,10 +24,12 @@ class History:
         self.moments: list[Moment] = []
         self.states: list[State] = []  # each from before a frame
 
-    def add(self, moment: Moment, state: State) -> None:
+    def add(self, moment: Moment, state: State | None) -> None:
+        """Without the state from before it, a frame is only a stop on the way back."""
         if not self.moments or moment.stamp > self.moments[-1].stamp:
             _append(self.moments, moment)
-        _append(self.states, state.copy())
+        if state:
+            _append(self.states, state.copy())
 
     def forget_until(self, stamp: float) -> None:
         self.moments = [moment for moment in self.moments if moment.stamp > stamp]

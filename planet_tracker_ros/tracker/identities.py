@@ -52,7 +52,8 @@ class Identities:
         self, rows: np.ndarray, boxes: np.ndarray, points: Points, view: View, time: float
     ) -> None:
         new = np.isinf(self.seen_at[rows])
-        self.bearings.start(rows[new], boxes[new], view.camera)
+        if new.any():
+            self.bearings.start(rows[new], boxes[new], view.camera)
         self.bearings.correct(rows[~new], boxes[~new], view.camera)
         if view.pose:
             self.positions.correct(rows, points, view.pose)

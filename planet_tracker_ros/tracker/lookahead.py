@@ -19,6 +19,11 @@ MOST_AHEAD = 18  # frames: two of the detector's usual periods
 MOST_BYTES = 150e6  # of images that wait
 
 
+def prepare_ahead(tracker: Tracker, first: Frame) -> None:
+    tracker.engine.runtime.greedy = ("detector", "depth_model")
+    tracker.prepare(first)
+
+
 def track_ahead(
     tracker: Tracker, frames: Iterable[Frame]
 ) -> Generator[tuple[Frame, Result, float], None, None]:

@@ -15,45 +15,46 @@ CONFIRMING_HITS = 2
 
 def describe_tracks(step: Step, frame: Frame, class_names: list[str]) -> list[Track]:
     """A track for each occupied slot, in order of identity."""
-    identities, owners, view = step.identities, step.queries.owners, step.view
-    expected = identities.bearings.boxes(view.camera)[owners]
-    boxes = np.where(step.visible[:, None], clip_to_image(step.boxes), expected)
-    boxes = to_extents(boxes) * np.tile(frame.size, 2)
-    tracks = []
-    for slot in np.flatnonzero(owners != FREE):
-        row, visible = owners[slot], bool(step.visible[slot])
-        if view.pose:
-            place = _in_world(identities.positions, row, frame.world_from_odom)
-        else:
-            place = _in_camera(step.points.take(slice(slot, slot + 1))) if visible else None
-        track = Track(
-            id=int(identities.numbers[row]),
-            class_name=class_names[identities.labels[row]],
-            score=float(step.scores[slot]),
-            visible=visible,
-            confirmed=bool(identities.hits[row] >= CONFIRMING_HITS),
-            box=boxes[slot],
-            age=float(step.time - identities.born_at[row]),
-            place=place,
-        )
-        tracks.append(track)
-    return sorted(tracks, key=lambda track: track.id)
+    identities, owners = step.identities, step.queries.owners
+    slots = np.flatnonzero(owners != FREE)
+    slots = slots[np.argsort(identities.numbers[owners[slots]])]
+    rows, visible = owners[slots], step.visible[slots]
+    boxes = np.where(visible[:, None], clip_to_image(step.boxes[slots]), step.expected[rows])
+    if step.view.pose:
+        places = _in_world(identities.positions, rows, frame.world_from_odom)
+    else:
+        places = _in_camera(step.points.take(slots), visible)
+    columns = (
+        identities.numbers[rows].tolist(),
+        [class_names[label] for label in identities.labels[rows]],
+        step.scores[slots].tolist(),
+        visible.tolist(),
+        (identities.hits[rows] >= CONFIRMING_HITS).tolist(),
+        to_extents(boxes) * np.tile(frame.size, 2),
+        (step.time - identities.born_at[rows]).tolist(),
+        places,
+    )
+    return [Track(*values) for values in zip(*columns, strict=True)]
 
 
-def _in_world(positions: Positions, row: int, world_from_odom: Pose) -> Place | None:
-    if not positions.placed[row]:
-        return None
+def _in_world(positions: Positions, rows: np.ndarray, world_from_odom: Pose) -> list[Place | None]:
     filters, turn = positions.filters, world_from_odom.rotation
-    return Place(
-        position=world_from_odom.apply(filters.values[row]),
-        covariance=turn @ positions.covariance(row) @ turn.T,
-        size=positions.sizes[row].copy(),
-        velocity=turn @ filters.velocities[row],
-        velocity_covariance=turn @ filters.covariance[row, 3:, 3:] @ turn.T,
+    return _places(
+        positions.placed[rows],
+        world_from_odom.apply(filters.values[rows]),
+        turn @ positions.covariances(rows) @ turn.T,
+        positions.sizes[rows],
+        filters.velocities[rows] @ turn.T,
+        turn @ filters.covariance[rows, 3:, 3:] @ turn.T,
     )
 
 
-def _in_camera(point: Points) -> Place | None:
-    if not point.deviations[0]:
-        return None
-    return Place(point.centres[0], (1 + LASTING_NOISE) * point.covariances()[0], point.sizes[0])
+def _in_camera(points: Points, visible: np.ndarray) -> list[Place | None]:
+    covariances = (1 + LASTING_NOISE) * points.covariances()
+    return _places(visible & (points.deviations > 0), points.centres, covariances, points.sizes)
+
+
+def _places(known: np.ndarray, *columns: np.ndarray) -> list[Place | None]:
+    return [
+        Place(*values) if placed else None for placed, *values in zip(known, *columns, strict=True)
+    ]

@@ -107,7 +107,8 @@ class Tracker:
             self.state.detected_at = moment.stamp
             self.history.forget_until(moment.stamp)
         elif self.detector.lags:
-            self.history.add(moment, self.state)
+            awaited = self.detector.awaited in (None, moment.stamp)
+            self.history.add(moment, self.state if awaited else None)
         jump = self.state.advance(moment.stamp, moment.view, self.settings.memory_stride)
         return self._step(self.state, moment, proposals), jump
 

@@ -365,3 +365,16 @@ def test_at_1_hz_markers_outlast_the_gap_and_an_ended_tracks_are_deleted_once():
     assert [m.action for m in markers if m.ns == "box"] == [0, 0, 0, 0, DELETE]
     deleted = [(m.ns, m.id) for m in markers if m.action == DELETE]
     assert sorted(deleted) == sorted({(m.ns, m.id) for m in markers})
+
+
+def test_overlapping_two_frames_changes_no_track_and_outlives_a_bad_image():
+    plain, overlapped = Robot(), Robot(overlapped=True)
+    for number in range(1, 7):
+        messages = seen(STILL, number)
+        if number == 3:
+            messages["image"].encoding = "unknown"
+        expected, actual = (robot.send(messages) for robot in (plain, overlapped))
+        assert (actual is None) == (number == 3)
+        if actual:
+            np.testing.assert_array_equal(position(actual), position(expected))
+    assert overlapped.value("rejected") == "1"
