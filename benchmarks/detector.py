@@ -1,30 +1,21 @@
-"""MOT16-11 through the command with the real detector: defaults against every frame."""
+"""Every sequence with the real detector, in each precision that is named."""
 
-import json
-import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from sequences import MOT16
+from accuracy import COLUMNS, print_table, row_of
+from sequences import KITTI, SEQUENCES
+
+from planet_tracker_ros.settings import Settings
 
 
-def run(data, *settings):
-    with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "planet_tracker_ros", "track", "--out", out]
-        command += [data / MOT16.name / MOT16.source, *(f"--set={each}" for each in settings)]
-        _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-        if status:
-            sys.exit(1)
-        summary = json.loads((Path(out) / "summary.json").read_text())
-        hota = MOT16.score(data, Path(out))["HOTA"]
-    rate = summary["frames"] / summary["seconds"]
-    print(f"{' '.join(settings)}: HOTA {hota:.1f}, {rate:.1f} fps, {usage.ru_maxrss / 1e6:.2f} GB")
-    return rate
+def measure(sequence, data, precision):
+    wanted = "car" if sequence is KITTI else "person"
+    changes = {"detector": Settings.detector, "classes": wanted, "precision": precision}
+    return sequence.measure(data, changes)
 
 
 if __name__ == "__main__":
-    data, settings = Path(sys.argv[1]), ["classes=person", *sys.argv[2:]]
-    ratio = run(data, *settings) / run(data, *settings, "detector_period=0")
-    print(f"The defaults are {ratio:.1f} times as fast")
+    data, precisions = Path(sys.argv[1]), sys.argv[2:] or ["auto"]
+    rows = (row_of(p, {each: measure(each, data, p) for each in SEQUENCES}) for p in precisions)
+    print_table(COLUMNS, rows)

@@ -17,6 +17,7 @@ from small_video import shrink
 # Ours, the peer, its runtime, and how many frames it is timed on.
 PAIRS = [
     ("defaults", "yolov8m", "torch", 25),
+    ("defaults", "yolo26s", "onnx", 60),
     ("defaults", "yolo11n", "torch", 150),
     ("defaults", "yolo11n", "openvino", 300),
     ("site", "yolo11n", "openvino", 300),
@@ -57,12 +58,14 @@ def race(options, folder):
     if options.site:
         own = ["detector=none", f"model={options.site.resolve()}"]
         sides["site"] = shrink(PETS, options.data, folder, SITE_START), settings + own
+    # ONNX Runtime cannot be held to AVX2.
+    pairs = [pair for pair in PAIRS if not (options.plain and pair[2] == "onnx")]
     rounds, scores = defaultdict(list), {}
     for _ in range(options.rounds):
         for side, (sequence, chosen) in sides.items():
             milliseconds, scores[side] = ours(sequence, folder, chosen)
             theirs = partial(peer, options.peer_python.absolute(), sequence, folder)
-            for pair in (pair for pair in PAIRS if pair[0] == side):
+            for pair in (pair for pair in pairs if pair[0] == side):
                 rounds[pair].append([milliseconds, theirs(*pair[1:])])
     for (side, name, runtime, _), times in rounds.items():
         (mine, other), ratios = np.median(times, 0), [b / a for a, b in times]
@@ -76,7 +79,9 @@ def race(options, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("peer_python", type=Path, help="has ultralytics, lap and openvino")
+    parser.add_argument(
+        "peer_python", type=Path, help="has ultralytics, lap, openvino, onnx and onnxruntime"
+    )
     parser.add_argument("--site", type=Path, help="a checkpoint from site_model.py")
     parser.add_argument("--plain", action="store_true", help="all in fp32 on AVX2")
     parser.add_argument("--rounds", type=int, default=3)

@@ -11,21 +11,23 @@ from pathlib import Path
 
 os.environ.update(YOLO_OFFLINE="true", YOLO_AUTOINSTALL="false", YOLO_VERBOSE="false")
 os.environ.update(YOLO_CONFIG_DIR=os.getcwd(), OMP_NUM_THREADS=str(len(os.sched_getaffinity(0))))
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 sys.modules["openvino_telemetry"] = None
 
 import torch  # noqa: E402
 from ultralytics import YOLO  # noqa: E402
 
 SIZE, WARM_UP = (480, 640), 5
+EXPORTS = {"openvino": "_openvino_model", "onnx": ".onnx"}
 
 if __name__ == "__main__":
     name, runtime, video, frames = *sys.argv[1:4], int(sys.argv[4])
     model = YOLO(f"{name}.yaml")
-    if runtime == "openvino":
-        folder = Path(f"{name}_openvino_model")
-        if not folder.exists():
-            model.export(format="openvino", imgsz=SIZE)
-        model = YOLO(folder, task="detect")
+    if runtime != "torch":
+        export = Path(name + EXPORTS[runtime])
+        if not export.exists():
+            model.export(format=runtime, imgsz=SIZE, simplify=False)
+        model = YOLO(export, task="detect")
     results = model.track(video, stream=True, tracker="bytetrack.yaml", imgsz=SIZE, device="cpu")
     list(islice(results, WARM_UP))
     torch.set_num_threads(len(os.sched_getaffinity(0)))  # it leaves a core free by itself

@@ -3,6 +3,13 @@
 import pytest
 from sequences import HALL, KITTI, MOT16, PAN
 
+from planet_tracker_ros.tracker import Tracker
+
+
+@pytest.fixture(autouse=True)
+def export_only_what_runs(monkeypatch):
+    monkeypatch.setattr(Tracker, "prepare", lambda *_: None)
+
 
 @pytest.mark.parametrize(
     ("sequence", "hota", "switches", "metres"),

@@ -24,10 +24,10 @@ def register_depth(depth: np.ndarray, source: Camera, target: Camera, offset: Po
 
 def depth_image(points: np.ndarray, camera: Camera, size: tuple[int, int]) -> np.ndarray:
     """Points [N, 3] in the optical frame to the nearest depth in each cell, or 0."""
-    points = points[points[:, 2] > 0].astype(float)
-    cells = np.floor(camera.project(points) * size)
-    inside = ((cells >= 0) & (cells < size)).all(1)
-    (x, y), depths = cells[inside].astype(int).T, points[inside, 2]
-    image, far_to_near = np.zeros(size[::-1], np.float32), np.argsort(-depths)
-    image[y[far_to_near], x[far_to_near]] = depths[far_to_near]
-    return image
+    # Column by column, NumPy is several times as fast on so few columns.
+    x, y = np.floor(camera.project(np.asfortranarray(points, float)).T * [[size[0]], [size[1]]])
+    depths = points[:, 2].astype(np.float32)
+    seen = (depths > 0) & (x >= 0) & (x < size[0]) & (y >= 0) & (y < size[1])
+    image = np.full(size[0] * size[1], np.inf, np.float32)
+    np.minimum.at(image, (y * size[0] + x)[seen].astype(int), depths[seen])
+    return np.nan_to_num(image, posinf=0).reshape(size[::-1])

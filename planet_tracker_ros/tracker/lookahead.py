@@ -16,11 +16,14 @@ from planet_tracker_ros.tracker.tracker import Ahead, Tracker
 from planet_tracker_ros.tracker.tracks import Result
 
 MOST_AHEAD = 18  # frames: two of the detector's usual periods
+CROWD = 100  # slots
 MOST_BYTES = 150e6  # of images that wait
 
 
 def prepare_ahead(tracker: Tracker, first: Frame) -> None:
-    tracker.engine.runtime.greedy = ("detector", "depth_model")
+    """The graphs that take longest get every core."""
+    decoders = ("follow", "decode", "identify") * (tracker.settings.max_tracks > CROWD)
+    tracker.engine.runtime.greedy = ("detector", "depth_model", *decoders)
     tracker.prepare(first)
 
 

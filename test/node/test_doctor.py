@@ -39,5 +39,5 @@ def test_the_doctor_finds_a_camera_and_says_what_to_change(missing, status, expe
             time.sleep(0.1)
         report = doctor.stdout.read()
     assert doctor.returncode == status, report
-    for text in ("the networks will run in", *expected):
+    for text in ("the networks will run with", *expected):
         assert text in report

@@ -255,11 +255,11 @@ def test_100_hz_tf_during_slow_inference_is_all_kept(monkeypatch):
                 {"/tf": tf_message(make, "odom", CAMERA_FRAME, header(time).stamp, STILL.pose(0))}
             )
 
-    def slow_update(frame):
+    def slow_update(*frame):
         (sender := threading.Thread(target=broadcast)).start()
         sender.join(20)
         assert not sender.is_alive(), "inference holds up the callbacks"
-        return update(frame)
+        return update(*frame)
 
     monkeypatch.setattr(robot.pipeline.tracker, "update", slow_update)
     robot.play(STILL, [2])

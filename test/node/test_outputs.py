@@ -152,7 +152,7 @@ def test_a_slow_detectors_boxes_are_carried_forward():
 def test_a_failure_in_the_tracker_is_reported_and_survived(monkeypatch):
     robot = Robot()
     with monkeypatch.context() as patch:
-        patch.setattr(robot.pipeline.tracker, "update", lambda _: 1 / 0)
+        patch.setattr(robot.pipeline.tracker, "update", lambda *_: 1 / 0)
         robot.receive(seen(STREET, 1))
         robot.pipeline.run_once(5)
     assert "division by zero" in robot.diagnostics()["tracker"].message
