@@ -73,12 +73,14 @@ def main(data, folder, settings):
         camera.wait_for_tracker()
         camera.film()
         status = Path(f"/proc/{process.pid}/status").read_text()
-    delays = [1e3 * (heard - camera.sent[index]) for index, (heard, _) in camera.answers.items()]
+    # The first image waits once for a calibration and a pose, so the first second is left out.
+    heard = {index: at for index, (at, _) in camera.answers.items() if index >= RATE}
+    delays = [1e3 * (at - camera.sent[index]) for index, at in heard.items()]
     with ResultFolder(folder / "out", frames[0], RATE, Settings(), Extras(), {}) as results:
         for index, (_, array) in sorted(camera.answers.items()):
             results.write(frames[index], result_from(array, "odom"))
     print(
-        f"{1 - len(delays) / len(images):.1%} dropped; from publisher to subscriber, "
+        f"{1 - len(delays) / len(images[RATE:]):.1%} dropped; from publisher to subscriber, "
         f"median {np.median(delays):.0f} ms, p99 {np.percentile(delays, 99):.0f} ms; "
         f"{sequence.score(folder, folder / 'out')['HOTA']:.1f} HOTA; "
         f"at most {int(status.partition('VmHWM:')[2].split()[0]) * 1.024e-3:.0f} MB"

@@ -26,7 +26,9 @@ if __name__ == "__main__":
     if runtime != "torch":
         export = Path(name + EXPORTS[runtime])
         if not export.exists():
-            model.export(format=runtime, imgsz=SIZE, simplify=False)
+            model.export(
+                format=runtime, imgsz=SIZE, **({"simplify": False} if runtime == "onnx" else {})
+            )
         model = YOLO(export, task="detect")
     results = model.track(video, stream=True, tracker="bytetrack.yaml", imgsz=SIZE, device="cpu")
     list(islice(results, WARM_UP))

@@ -46,7 +46,7 @@ class Pipeline:
         self.latest: Outputs | None = None  # None once the tracks are withdrawn
         self.target, self.labelled = 0, 0
         self.active = self.must_reset = False
-        self.intake = Intake(tracker, inbox, overlapped)
+        self.intake, self.overlapped = Intake(tracker, inbox, overlapped), overlapped
         self.busy_since: float | None = None
         self.idle_since, self.published_at = time.monotonic(), outlets.now()
 
@@ -107,7 +107,7 @@ class Pipeline:
                 self.must_reset = False
                 self.tracker.reset()
         started = time.monotonic()
-        result = self.tracker.update(frame, Ahead(moment, None))
+        result = self.tracker.update(frame, Ahead(moment, None), not self.overlapped)
         tracking = looking + time.monotonic() - started
         with self.lock:
             if self.active and not self.must_reset:
@@ -117,6 +117,8 @@ class Pipeline:
         age = self.outlets.now() - seconds_of(arrival.image)
         self.health.note_frame(Timing(done - arrival.time, tracking, age))
         self._report(result, arrival.image)
+        if self.overlapped:  # in the gap before the next image, where it delays nothing
+            self.health.count("detector_runs", self.tracker.catch_up(frame))
 
     def _publish(self, frame: Frame, result: Result, header: Any) -> None:
         make = self.outlets.make

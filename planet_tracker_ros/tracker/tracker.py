@@ -48,15 +48,15 @@ class Tracker:
         self.history = History()
         self.world_from_odom: Pose | None = None
 
-    def update(self, frame: Frame, ahead: Ahead | None = None) -> Result:
+    def update(self, frame: Frame, ahead: Ahead | None = None, catch_up: bool = True) -> Result:
         """Track one frame. If time has jumped back, the tracker starts afresh.
 
-        `ahead` is what has been worked out for it already.
+        `ahead` is what has been worked out for it already. A caller that turns `catch_up` off
+        calls that method itself, when it has the time.
         """
         if self.state.stamp is not None and frame.time < self.state.stamp:
             self.reset()
-        if overdue := self.detector.overdue(frame):
-            self._revise(*overdue, now=frame.time)
+        overdue = catch_up and self.catch_up(frame)
         if not self.detector.lags:
             self.history = History()
         moment, proposals = ahead.moment if ahead else self.look(frame), None
@@ -75,6 +75,17 @@ class Tracker:
             jump=jump or moved,
             class_names=names,
         )
+
+    def catch_up(self, frame: Frame) -> bool:
+        """If an earlier frame's proposals have come, track it again and follow on from there."""
+        if not (overdue := self.detector.overdue(frame)):
+            return False
+        time, proposals = overdue
+        if past := self.history.rewind(time, frame.time):
+            self.state, path = past
+            for index, moment in enumerate(path):
+                self._track(moment, None if index else proposals)
+        return True
 
     def look(self, frame: Frame) -> Moment:
         """The part of a frame's work that no other frame bears on."""
@@ -111,13 +122,6 @@ class Tracker:
             self.history.add(moment, self.state if awaited else None)
         jump = self.state.advance(moment.stamp, moment.view, self.settings.memory_stride)
         return self._step(self.state, moment, proposals), jump
-
-    def _revise(self, time: float, proposals: Proposals, now: float) -> None:
-        """Track an earlier frame again with its proposals, and follow the objects from there."""
-        if past := self.history.rewind(time, now):
-            self.state, path = past
-            for index, moment in enumerate(path):
-                self._track(moment, None if index else proposals)
 
     def _world_jump(self, frame: Frame) -> Jump | None:
         if frame.pose is None:

@@ -378,3 +378,11 @@ def test_overlapping_two_frames_changes_no_track_and_outlives_a_bad_image():
         if actual:
             np.testing.assert_array_equal(position(actual), position(expected))
     assert overlapped.value("rejected") == "1"
+
+
+def test_overlapped_late_proposals_are_used_after_the_frame_is_published():
+    robot = Robot(overlapped=True)
+    found = {3: STILL.detections(1)}
+    answers = [robot.send(seen(STILL, n, detections=found.get(n))) for n in (1, 2, 3, 4)]
+    assert [ids(tracks) for tracks in answers] == [[], [], [], [1]]
+    assert robot.value("detector_runs") == "1"
