@@ -20,7 +20,22 @@ from ultralytics import YOLO  # noqa: E402
 SIZE, WARM_UP = (480, 640), 5
 EXPORTS = {"openvino": "_openvino_model", "onnx": ".onnx"}
 
+
+def hold_openvino_to_fp32():
+    """It would choose bf16 by the processor's flags, whatever oneDNN is allowed to use."""
+    import openvino
+
+    class Core(openvino.Core):
+        def __init__(self):
+            super().__init__()
+            self.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+
+    openvino.Core = Core
+
+
 if __name__ == "__main__":
+    if "ONEDNN_MAX_CPU_ISA" in os.environ:
+        hold_openvino_to_fp32()
     name, runtime, video, frames = *sys.argv[1:4], int(sys.argv[4])
     model = YOLO(f"{name}.yaml")
     if runtime != "torch":
