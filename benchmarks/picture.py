@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from planet_tracker_ros.evaluation.toy_scene import Board, ToyScene
-from planet_tracker_ros.results.drawing import TopDownMap, draw_boxes
+from planet_tracker_ros.results.drawing import PAPER, TopDownMap, draw_boxes
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker import load_tracker
 
@@ -25,7 +25,7 @@ if __name__ == "__main__":
         draw_boxes(frame.image, result.tracks)
         plan = above.draw(frame, result)
         if number in SHOWN:
-            plan = cv2.copyMakeBorder(plan, 0, 0, 60, 60, cv2.BORDER_REPLICATE)
+            plan = cv2.copyMakeBorder(plan, 0, 0, 60, 60, cv2.BORDER_CONSTANT, value=PAPER)
             panels.append(np.pad(np.vstack([frame.image, plan]), ((0, 0), (2, 2), (0, 0))))
     target = Path(__file__).parents[1] / "docs" / "look_away.jpg"
     cv2.imwrite(str(target), np.hstack(panels)[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])

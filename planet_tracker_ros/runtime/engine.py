@@ -67,7 +67,8 @@ class Engine:
         measured = ranging.clearance.any() or ranging.depth.any()
         points = ranging.point_map() if measured else empty_point_map(ranging.depth.shape[::-1])
         inputs = batched([image, points])
-        outputs = self._run("encode", inputs, resident=len(MAPS))
+        # Late proposals need an earlier frame's maps, which a GPU's next run would overwrite.
+        outputs = self._run("encode", inputs, resident=0 if self.runtime.replays else len(MAPS))
         return Encoded([inputs[1], *outputs[: len(MAPS)]], *outputs[len(MAPS) :])
 
     def anchors(self, frame: Encoded) -> np.ndarray:

@@ -16,6 +16,7 @@ from planet_tracker_ros.proposals.given import GivenProposals
 from planet_tracker_ros.runtime import onnx_runtime
 from planet_tracker_ros.runtime.choice import TOLERANCE, open_runtime
 from planet_tracker_ros.runtime.device_engine import DeviceEngine
+from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.runtime.model_folder import read_model
 from planet_tracker_ros.runtime.probe import probe
 from planet_tracker_ros.settings import Settings
@@ -46,6 +47,14 @@ def test_a_clip_gives_the_cpus_tracks(device_engine):
 
 
 def test_resident_slots_survive_late_proposals_and_a_rehearsal(device_engine):
+    assert_late_proposals_work(device_engine)
+
+
+def test_separate_graphs_at_fixed_addresses_keep_earlier_frames_for_late_proposals():
+    assert_late_proposals_work(Engine(MODEL, as_on_a_gpu("torch")))
+
+
+def assert_late_proposals_work(on_device):
     def late(engine):
         scene, tracker = patrol(), Tracker(Settings(geometry="ground"), engine, GivenProposals())
         for number in range(1, 15):
@@ -56,7 +65,7 @@ def test_resident_slots_survive_late_proposals_and_a_rehearsal(device_engine):
 
     expected = table(late(engine("torch")))
     assert len(expected) == 33
-    assert_alike(table(late(device_engine)), expected)
+    assert_alike(table(late(on_device)), expected)
 
 
 class HostReads(TorchDispatchMode):
