@@ -2,6 +2,9 @@ SHELL := bash
 ACTIVATE := . .venv/bin/activate && . install/setup.bash &&
 SOURCES := $(shell find planet_tracker_ros config launch models -type f -not -name '*.pyc')
 
+PYTHON := $(shell .setup/python.sh)
+IDENTITY := $(PYTHON) $(ROS_DISTRO)
+
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
 .PHONY: demo test lint setup
@@ -16,8 +19,11 @@ lint: setup
 
 setup: install/.package
 
-.venv/.installed: requirements.txt .setup/tools.txt .setup/ros-wheels.txt
-	@.setup/install.sh && touch $@
+ifneq ($(IDENTITY),$(shell cat .venv/.identity 2>/dev/null))
+.PHONY: .venv/.installed
+endif
+.venv/.installed: requirements.txt $(wildcard .setup/*.txt)
+	@test -n "$(PYTHON)" && .setup/install.sh "$(PYTHON)" "$(IDENTITY)" && touch $@
 
 install/.messages: .venv/.installed $(wildcard planet_tracker_msgs/*/*) planet_tracker_ros/messages/definitions.py
 	@.setup/build.sh messages && touch $@

@@ -1,24 +1,43 @@
 #!/usr/bin/env bash
-# Makes .venv. It sees the sourced ROS if there is one, and otherwise gets ROS as wheels.
+# Makes .venv from the given Python. It sees the sourced ROS, or else gets ROS as wheels.
 set -eo pipefail
+python=$1 identity=$2
 
-python3 -c 'import sys; sys.version_info < (3, 10) and sys.exit("error: Python 3.10 or later is needed")'
-python3 -m venv ${ROS_DISTRO:+--system-site-packages} .venv
-touch .venv/COLCON_IGNORE
+if [ "$(cat .venv/.identity 2>/dev/null)" != "$identity" ]; then
+    echo "Making .venv with $python."
+    rm -rf .venv build install # the messages are compiled for one Python
+    "$python" -m venv ${ROS_DISTRO:+--system-site-packages} .venv
+    touch .venv/COLCON_IGNORE
+    echo "$identity" >.venv/.identity
+fi
 . .venv/bin/activate
 
+if [ -n "$ROS_DISTRO" ]; then
+    # ROS was built against the system's NumPy, and a Jetson has its own PyTorch.
+    options=$(python -c 'import numpy; print(f"numpy=={numpy.__version__[0]}.*")' || true)
+else
+    options=--upgrade
+fi
+install() { pip install --quiet --disable-pip-version-check --no-compile $options "$@"; }
+
 echo "Installing Python packages into .venv; PyTorch is several GB."
-# A sourced ROS was built against the system's NumPy.
-numpy=$(python -c 'import numpy; print("numpy<2" if numpy.__version__ < "2" else "")' 2>/dev/null || true)
-pip install --quiet --disable-pip-version-check -r requirements.txt -r .setup/tools.txt $numpy
-pip install --quiet --disable-pip-version-check --no-deps trackeval
+install -r requirements.txt -r .setup/tools.txt
+install --no-deps trackeval
+
+version=$(python -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+for package in $(grep -v '^#' .setup/optional.txt); do
+    if [ "$version" = "$(tr -d '[:space:]' <.python-version)" ]; then
+        install "$package"
+    elif ! install --only-binary "$package" "$package" 2>/dev/null; then
+        echo "Going on without $package: pip has no build of it for Python $version."
+    fi
+done
 
 if [ -z "$ROS_DISTRO" ]; then
     if [ "$(uname -sm)" != "Linux x86_64" ] || ! command -v c++ >/dev/null; then
         echo "Going on without rclpy: its wheels need Linux on x86_64 and a C++ compiler."
     else
-        command -v cmake >/dev/null || cmake="cmake<4"
-        pip install --quiet --disable-pip-version-check -r .setup/ros-wheels.txt $cmake ||
+        install -r .setup/ros-wheels.txt cmake ||
             echo "Going on without rclpy: its wheels could not be installed."
     fi
 fi

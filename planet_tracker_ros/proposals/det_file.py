@@ -20,7 +20,7 @@ class DetectionFile(source.ProposalSource):
         if not len(rows):
             raise TrackerError(f"{path} holds no detections")
         frames, scores = rows[:, 0], rows[:, 6]
-        self.saturated = (scores > 0.98).sum() > 0.1 * (scores > 0.5).sum()
+        self.saturated = bool((scores > 0.98).sum() > 0.1 * (scores > 0.5).sum())
         self.rows = rows[np.argsort(frames, kind="stable")]
         self.frames = self.rows[:, 0].copy()
 

@@ -63,7 +63,7 @@ class Rehearsal(Engine, ProposalSource):
             max_tracks=SLOTS,
             tracker_megapixels=self.size[0] * self.size[1] / 1e6,
             geometry=geometry,
-            detector_period=period,
+            detector_period=float(period),
             entry_threshold=rng.uniform(0.5, 0.9),
             identity_threshold=rng.uniform(0.3, 0.8),
             likeness_threshold=-1,

@@ -28,7 +28,7 @@ class ImageSensor:
         if self.rng.random() < self.smear:
             image = cv2.blur(image, (int(self.rng.choice([3, 5, 7])), 1))
         elif self.softness:
-            image = cv2.GaussianBlur(image, (3, 3), self.softness)
+            image = cv2.GaussianBlur(image, (3, 3), float(self.softness))
         height, width = image.shape[:2]
         top, left = self.rng.integers(NOISE_MARGIN, size=2)
         noise = _noise(height, width)[top : top + height, left : left + width]

@@ -30,8 +30,8 @@ class Walker:
         self.build, self.hem = rng.uniform(0.9, 1.3), rng.uniform(0.44, 0.58)
         self.step = rng.uniform(0.08, 0.2)
         folds = stills.any_patch(rng, (2 * HEIGHT, HEIGHT)).mean(-1, dtype=np.float32)
-        folds = 128 + (folds - folds.mean()) * rng.uniform(8, 35) / (folds.std() + 1)
-        self.folds = np.dstack([folds, folds, folds, np.full_like(folds, 128)]).clip(0, 255)
+        grey = 128 + (folds - folds.mean()) * rng.uniform(8, 35) / (folds.std() + 1)
+        self.folds = np.dstack([grey, grey, grey, np.full_like(grey, 128)]).clip(0, 255)
         self.folds = self.folds.astype(np.uint8)
 
     def aspect(self, stride: float, facing: float) -> float:
