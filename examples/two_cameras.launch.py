@@ -3,8 +3,9 @@
 Each numbers its own identities, so their TF frames are front_track_<id> and rear_track_<id>.
 """
 
-from launch.actions import GroupAction, IncludeLaunchDescription
+from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch.substitutions import LaunchConfiguration
 
 from launch import LaunchDescription
 from planet_tracker_ros.files import shipped_file
@@ -17,11 +18,12 @@ def tracker_for(camera):
         "image": f"/camera/{camera}/color/image_raw",
         "depth": f"/camera/{camera}/depth/image_rect_raw",
         "tf_prefix": f"{camera}_",
+        "params": LaunchConfiguration("params"),
     }
     source = PythonLaunchDescriptionSource(str(shipped_file("launch/tracker.launch.py")))
-    # The group keeps one camera's arguments from the other.
-    return GroupAction([IncludeLaunchDescription(source, launch_arguments=arguments.items())])
+    return IncludeLaunchDescription(source, launch_arguments=arguments.items())
 
 
 def generate_launch_description():
-    return LaunchDescription([tracker_for("front"), tracker_for("rear")])
+    params = DeclareLaunchArgument("params", default_value="", description="Settings for both.")
+    return LaunchDescription([params, tracker_for("front"), tracker_for("rear")])

@@ -7,6 +7,7 @@ from helpers import ROOT
 from planet_tracker_ros.config_files import shipped_configs
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.launch_plan import plan_launch
+from planet_tracker_ros.launch_scope import nearest_on_stack, own_arguments, restore
 from planet_tracker_ros.messages.publication import PUBLISHED
 from planet_tracker_ros.settings import Settings
 
@@ -85,3 +86,31 @@ def test_installing_leaves_a_jetsons_torch_and_onnx_runtime_alone():
     assert not any(name.startswith("onnxruntime") for name in needs)
     for build in ("2.5.0a0+872d972e41.nv24.08", "2.8.0"):
         assert needs["torch"].specifier.contains(build, prereleases=True)
+
+
+TURTLEBOT = {"model": "standard", "namespace": "robot1", "autostart": "false", "rviz": "true"}
+
+
+def test_a_parents_arguments_are_not_ours_but_for_its_clock():
+    configurations = TURTLEBOT | {"use_sim_time": "true", "classes": "person", "other": "1"}
+    given = own_arguments(configurations, passed=["classes", "other"])
+    assert given == {"use_sim_time": "true", "classes": "person"}
+    assert plan(**given).settings == Settings(classes="person")
+    assert plan(**own_arguments({"model": "site"}, ["model"])).settings.model == "site"
+
+
+def test_what_was_passed_to_us_is_gone_afterwards():
+    passed = {"model": "site", "classes": "person", "launch-prefix": "gdb"}
+    restore(configurations := TURTLEBOT | passed, TURTLEBOT, passed)
+    assert configurations == TURTLEBOT | {"launch-prefix": "gdb"}
+
+
+def test_the_innermost_include_is_found_on_the_stack():
+    class Include(str):
+        pass
+
+    def visit(include, *nested):
+        return visit(*nested) if nested else nearest_on_stack(Include)
+
+    assert visit(Include("parent"), Include("ours"), None) == "ours"
+    assert nearest_on_stack(Include) is None
