@@ -10,7 +10,8 @@ import numpy as np
 from retrain import MINUTES, VARIANTS, retrain
 from sequences import GROUPS, HALL, MOT16, SEQUENCES
 
-from planet_tracker_ros.files import cache_folder, shipped_file
+from planet_tracker_ros.cache import cache_folder
+from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.tracker.assembly import SHIPPED_MODEL
 from planet_tracker_ros.training.scenes.stills import Stills
 

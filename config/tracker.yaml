@@ -43,6 +43,9 @@
     geometry: "auto"
     # Hub name or folder of the metric depth model for geometry=monocular.
     depth_model: "depth-anything/Depth-Anything-V2-Metric-Indoor-Small-hf"
+    # Vertical field of view, in degrees, of the camera that the depth model learnt from.
+    # -1 means that of a published Depth Anything, and no correction for other models.
+    depth_model_fov: -1.0
     # Frame of the output.
     world_frame: "odom"
     # Continuous frame that holds the state.

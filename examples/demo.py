@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,9 +13,9 @@ from pathlib import Path
 import yaml
 from tqdm import tqdm
 
+from planet_tracker_ros.cache import cache_entry, entry_name
 from planet_tracker_ros.cli.options import add_input_options, reading_from, settings_from
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import atomic_path, cache_folder
 from planet_tracker_ros.messages.track_array import result_from
 from planet_tracker_ros.node.isolation import isolate_ros
 from planet_tracker_ros.replay.inputs import open_recording
@@ -40,14 +41,17 @@ dpkg-deb --fsys-tarfile opencv-doc*.deb | tar -xO --wildcards '*/vtest.avi' > vt
 
 
 def sample_clip():
-    clip = cache_folder() / "vtest.avi"
-    if not clip.exists():
-        print("Downloading OpenCV's vtest.avi, from the package opencv-doc.", flush=True)
-        with atomic_path(clip) as draft:
-            done = subprocess.run(["bash", "-c", DOWNLOAD], cwd=draft.parent, capture_output=True)
-            if done.returncode:
-                cause = done.stderr.decode(errors="replace").strip().splitlines()[0]
-                raise TrackerError(f"cannot get opencv-doc ({cause}): try make demo INPUT=clip.mp4")
+    with cache_entry(entry_name("demo", DOWNLOAD)) as folder:
+        clip = folder / "vtest.avi"
+        if not clip.exists():
+            print("Downloading OpenCV's vtest.avi, from the package opencv-doc.", flush=True)
+            with tempfile.TemporaryDirectory() as scratch:
+                done = subprocess.run(["bash", "-c", DOWNLOAD], cwd=scratch, capture_output=True)
+                if done.returncode:
+                    cause = done.stderr.decode(errors="replace").strip().splitlines()[0]
+                    advice = "try make demo INPUT=clip.mp4"
+                    raise TrackerError(f"cannot get opencv-doc ({cause}): {advice}")
+                shutil.move(Path(scratch, clip.name), clip)
     return clip
 
 
@@ -67,7 +71,7 @@ def play_to_node(recording, settings, out, extras):
             player = Player(process, settings.world_frame)
             player.wait_for_tracker()
             with ResultFolder(out, first, recording.rate, settings, extras, {}) as results:
-                for frame in tqdm(frames, total=recording.length, unit="frame"):
+                for frame in tqdm(frames, total=recording.length, unit="frame", disable=None):
                     results.write(frame, result_from(player.play(frame), settings.world_frame))
     player.destroy_node()
     rclpy.try_shutdown()

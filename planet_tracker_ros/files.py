@@ -25,10 +25,6 @@ def check_empty(folder: Path) -> None:
         raise TrackerError(f"{folder} is not empty: choose another --out")
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "planet_tracker"
-
-
 def shipped_file(name: str) -> Path:
     """A file from the top of the repository, which an installation keeps under share/."""
     above = Path(__file__).resolve().parents

@@ -101,6 +101,13 @@ class Settings:
         "depth-anything/Depth-Anything-V2-Metric-Indoor-Small-hf",
         "Hub name or folder of the metric depth model for geometry=monocular.",
     )
+    depth_model_fov: float = setting(
+        AUTOMATIC,
+        "Vertical field of view, in degrees, of the camera that the depth model learnt from. "
+        "-1 means that of a published Depth Anything, and no correction for other models.",
+        1.0,
+        170.0,
+    )
     world_frame: str = setting("odom", "Frame of the output.")
     odom_frame: str = setting("odom", "Continuous frame that holds the state.")
     ground_height: float = setting(0.0, "The ground plane's z in odom_frame, in metres.", -1e7, 1e7)

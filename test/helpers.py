@@ -1,10 +1,12 @@
 import runpy
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from types import SimpleNamespace as Namespace
 
 import cv2
 import numpy as np
+import pytest
 
 from planet_tracker_ros.bags.types import make
 from planet_tracker_ros.evaluation.toy_scene import patrol
@@ -26,9 +28,16 @@ UPSTREAM = {
 }
 
 
+def on_the_cpu(runtime, precision="auto"):
+    """It skips for a library that has no build here, and never for an error of the runtime's."""
+    if not find_spec(runtime):
+        pytest.skip(f"{runtime} is not installed")
+    return open_runtime(runtime, "cpu", precision)
+
+
 @cache
 def engine(runtime):
-    return Engine(MODEL, open_runtime(runtime, "cpu"))
+    return Engine(MODEL, on_the_cpu(runtime))
 
 
 def tracker_for(scene, runtime="torch", **settings):

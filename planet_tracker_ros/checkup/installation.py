@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
+from planet_tracker_ros.cache import cache_folder
 from planet_tracker_ros.checkup.findings import NOTE, OK, PROBLEM, Finding
 from planet_tracker_ros.errors import TrackerError, first_line
-from planet_tracker_ros.files import cache_folder
 from planet_tracker_ros.settings import Settings
 
 LIBRARIES = ("numpy", "scipy", "cv2", "PIL")

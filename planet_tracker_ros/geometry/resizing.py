@@ -16,6 +16,12 @@ def fitted_size(size: tuple[int, int], pixels: float, multiple: int = MULTIPLE) 
     return width * multiple, height * multiple
 
 
+def covering_size(size: tuple[int, int], least: tuple[int, int], multiple: int) -> tuple[int, int]:
+    """The smallest (width, height) of about the same shape that covers `least`."""
+    aspect = float(np.clip(size[0] / size[1], 1 / WIDEST_ASPECT, WIDEST_ASPECT))
+    return fitted_size(size, aspect * max(least[1], least[0] / aspect) ** 2, multiple)
+
+
 def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     for step in resizing_steps((image.shape[1], image.shape[0]), size):
         image = cv2.resize(image, step)

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from planet_tracker_ros.class_names import class_key
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.outputs import Outputs
 
@@ -13,7 +14,7 @@ def choose_target(outputs: Outputs | None, identity: int, class_name: str) -> in
     wanted = {
         track.id
         for track in tracks
-        if identity in (0, track.id) and class_name.lower() in ("", track.class_name.lower())
+        if identity in (0, track.id) and class_key(class_name) in ("", class_key(track.class_name))
     }
     ranges = [
         (math.dist(place.position, outputs.camera.translation), track.id)

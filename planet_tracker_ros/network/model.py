@@ -47,7 +47,8 @@ class TrackerNetwork(nn.Module):
 
         With classes, the anchors follow. They see no geometry, which training may have lacked.
         """
-        match, appearance, levels = self.fenet(image.permute(0, 3, 1, 2).float())
+        # TensorRT does nothing with uint8 but cast it.
+        match, appearance, levels = self.fenet(image.float().permute(0, 3, 1, 2))
         maps = stack_pyramid(match), stack_pyramid(appearance), *self.lifting(levels, geometry)
         return (*maps, self.anchors(levels[0])) if self.anchors else maps
 

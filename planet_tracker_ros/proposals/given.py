@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from planet_tracker_ros.class_names import class_key
 from planet_tracker_ros.frame import Detections, Frame
 from planet_tracker_ros.proposals.source import Proposals, ProposalSource, calibrated
 from planet_tracker_ros.settings import Settings
@@ -19,7 +20,7 @@ class GivenProposals(ProposalSource):
         self.wanted: set[str] = set()
 
     def configure(self, settings: Settings) -> None:
-        self.wanted = {name.lower() for name in settings.class_names}
+        self.wanted = {class_key(name) for name in settings.class_names}
         super().configure(settings)
 
     def propose(self, frame: Frame) -> Proposals | None:
@@ -36,6 +37,8 @@ class GivenProposals(ProposalSource):
                 self.labels[name] = len(self.labels)
         self.class_names = list(self.labels)
         labels = np.array([self.labels.get(name, 0) for name in found.classes], int)
-        kept = np.array([not self.wanted or n.lower() in self.wanted for n in found.classes], bool)
+        kept = np.array(
+            [not self.wanted or class_key(n) in self.wanted for n in found.classes], bool
+        )
         midpoint = self.midpoint_for(saturated=False)
         return calibrated(found.boxes[kept], found.scores[kept], labels[kept], midpoint)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.special import expit, softmax
 
+from planet_tracker_ros.class_names import COCO_SPELLINGS
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import without_duplicates
 from planet_tracker_ros.geometry.resizing import fitted_size, resize
@@ -27,7 +28,9 @@ class HubProposals(source.ProposalSource):
         names = self.model.config.get("id2label")
         if not names:
             raise self.model.failure("it names no classes, so it is not an object detector")
-        self.class_names = [names[index] for index in sorted(names, key=int)]
+        spelt = (names[index] for index in sorted(names, key=int))
+        self.class_names = [COCO_SPELLINGS.get(name, name) for name in spelt]
+        self.saturated = False  # known once it has run
         self.configure(settings)
 
     def configure(self, settings: Settings) -> None:
@@ -35,26 +38,32 @@ class HubProposals(source.ProposalSource):
         super().configure(settings)
 
     def propose(self, frame: Frame) -> source.Proposals:
-        found = [
-            self._detect(frame, window) for window in tiles.windows(self.settings.detector_tiles)
-        ]
-        boxes, logits = map(np.concatenate, zip(*found, strict=True))
-
-        # DETR has one more logit, for "no object". Later detectors score each class on its own.
-        saturated = logits.shape[1] > len(self.class_names)
-        scores = softmax(logits, axis=1)[:, :-1] if saturated else expit(logits)
-        labels, midpoint = scores.argmax(1), self.midpoint_for(saturated)
+        windows = tiles.windows(self.settings.detector_tiles)
+        found = [self._detect_in(frame, window) for window in windows]
+        boxes, scores = map(np.concatenate, zip(*found, strict=True))
+        labels = scores.argmax(1)
         scores = scores.max(1) * self.wanted[labels]
         kept = without_duplicates(boxes, scores, labels, DUPLICATE_IOU)
+        midpoint = self.midpoint_for(self.saturated)
         return source.calibrated(boxes[kept], scores[kept], labels[kept], midpoint)
 
-    def _detect(self, frame: Frame, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        asked, own = self.settings.detector_megapixels, math.prod(frame.size) / 1e6
+    def size_for(self, camera_size: tuple[int, int]) -> tuple[int, int]:
+        """At which the network sees a camera's images."""
+        asked, own = self.settings.detector_megapixels, math.prod(camera_size) / 1e6
         megapixels = float(np.clip(own, *USUAL_MEGAPIXELS)) if asked == AUTOMATIC else asked
-        size = self.model.stated_size() or fitted_size(frame.size, 1e6 * megapixels)
-        image = tiles.crop(frame.image, window)
+        return self.model.stated_size() or fitted_size(camera_size, 1e6 * megapixels)
+
+    def detect(self, image: np.ndarray, size: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+        """Every query's box [Q, 4] and its score for each class [Q, C]."""
+        boxes, logits = self.model(image, size)
+        # DETR has one more logit, for "no object". Later detectors score each class on its own.
+        self.saturated = logits.shape[1] > len(self.class_names)
+        return boxes, softmax(logits, axis=1)[:, :-1] if self.saturated else expit(logits)
+
+    def _detect_in(self, frame: Frame, window: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        image, size = tiles.crop(frame.image, window), self.size_for(frame.size)
         if self.settings.detector_tiles > 1:
             image = resize(image, size)  # so that every tile takes the same graph
-        boxes, logits = self.model(image, size)
+        boxes, scores = self.detect(image, size)
         boxes, whole = tiles.in_image(boxes, window)
-        return boxes[whole], logits[whole]
+        return boxes[whole], scores[whole]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
+from planet_tracker_ros.class_names import class_key
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image
@@ -74,8 +75,8 @@ def calibrated(
 
 def wanted_classes(class_names: list[str], settings: Settings, owner: str) -> np.ndarray:
     """A mask over the classes that the detector called `owner` knows."""
-    known = [name.lower() for name in class_names]
-    real, asked = set(known) - {"n/a"}, [name.lower() for name in settings.class_names]
+    known = [class_key(name) for name in class_names]
+    real, asked = set(known) - {"n/a"}, [class_key(name) for name in settings.class_names]
     for name in asked:
         if name not in real:
             raise TrackerError(f"{owner} has no class {name!r}; it has {', '.join(sorted(real))}")

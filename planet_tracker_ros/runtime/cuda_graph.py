@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from planet_tracker_ros.errors import first_line
 from planet_tracker_ros.runtime.graph import Graph
+from planet_tracker_ros.runtime.tracing import traced
 
 ALIGNMENT = 256  # bytes
 WARM_UPS = 3
@@ -20,15 +21,18 @@ class CapturedProgram:
     """Its inputs go up in one block. It writes to none of them, so warm-up runs spoil nothing."""
 
     def __init__(self, module: nn.Module, graph: Graph, device: str) -> None:
-        self.module, self.pinned = module, device == "cuda"
+        self.pinned = device == "cuda"
         blanks = [torch.from_numpy(np.zeros(*entry)) for entry in graph.inputs]
         sizes = [-(-blank.nbytes // ALIGNMENT) * ALIGNMENT for blank in blanks]
         self.staging = torch.zeros(sum(sizes), dtype=torch.uint8, pin_memory=self.pinned)
         self.block = self.staging.to(device, copy=True)
         self.staged = [view.numpy() for view in _views(self.staging, sizes, blanks)]
         self.inputs = _views(self.block, sizes, blanks)
+        self.module = (
+            _traced_if_possible(module, self.inputs, graph.name) if graph.uses_host else module
+        )
         with torch.no_grad():
-            self.outputs = [torch.empty_like(part) for part in module(*self.inputs)]
+            self.outputs = [torch.empty_like(part) for part in self.module(*self.inputs)]
         self.resident = self.outputs[: graph.resident]
         self.outputs[graph.resident :] = self.fetched = [
             torch.empty(part.shape, dtype=part.dtype, pin_memory=self.pinned)
@@ -69,6 +73,14 @@ def capture(run: Callable[[], None], name: str) -> Callable[[], None]:
         logger.warning("%s runs without a CUDA graph: %s", name, first_line(error))
         return run
     return captured.replay
+
+
+def _traced_if_possible(module: nn.Module, inputs: list[Tensor], name: str) -> nn.Module:
+    try:
+        return traced(module, inputs)
+    except Exception as error:  # torch.export's errors have no common base
+        logger.warning("%s cannot be traced: %s", name, first_line(error))
+        return module
 
 
 def _views(block: Tensor, sizes: list[int], blanks: list[Tensor]) -> list[Tensor]:

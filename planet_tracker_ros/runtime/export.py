@@ -1,9 +1,10 @@
 """ONNX exports, cached under a key of all that they depend on."""
 
-import hashlib
 import logging
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from planet_tracker_ros.files import atomic_path, cache_folder
+from planet_tracker_ros.cache import cache_entry, code_digest, entry_name
 from planet_tracker_ros.runtime.graph import Graph
 
 OPSET = 18
@@ -19,30 +20,34 @@ ONE_AT_A_TIME = threading.Lock()  # building and exporting a network change glob
 logger = logging.getLogger(__name__)
 
 
-def exported(graph: Graph) -> Path:
+@contextmanager
+def exported(graph: Graph) -> Iterator[Path]:
+    """Yield its ONNX file, which may be pruned after the block."""
     if graph.file:
-        return graph.file
-    # Maps in fp16 are a runtime's own affair.
-    inputs = [(shape, np.dtype("f4") if kind == "f2" else kind) for shape, kind in graph.inputs]
-    path = cache_folder() / f"{graph.name}-{_key(graph.weights, inputs, _toolchain())}.onnx"
-    with ONE_AT_A_TIME:
+        yield graph.file
+        return
+    with cache_entry(derived_name(graph, "onnx")) as folder:
+        path = folder / "model.onnx"
         if not path.exists():
-            logger.info("exporting %s to %s; this happens once", graph.name, path.parent)
-            with atomic_path(path) as draft:
-                _export(replace(graph, inputs=tuple(inputs)), draft)
-    return path
+            logger.info("exporting %s to %s; this happens once", graph.name, folder.parent)
+            with ONE_AT_A_TIME:
+                _export(_in_fp32(graph), path)
+        yield path
 
 
-def derived_path(export: Path, kind: str, *causes: object) -> Path:
-    """Where to keep what a runtime makes of an export."""
-    identity = (
-        export.name if export.parent == cache_folder() else (export, export.stat().st_mtime_ns)
-    )
-    return cache_folder() / f"{export.stem}-{kind}-{_key(identity, *causes)}"
+def derived_name(graph: Graph, kind: str, *causes: object) -> str:
+    """The cache's entry for the graph's export, or for what a runtime makes of that."""
+    if graph.file:
+        source: object = graph.file.resolve(), graph.file.stat().st_mtime_ns
+    else:
+        source = graph.weights, _in_fp32(graph).inputs, _toolchain()
+    return entry_name(f"{graph.name}-{kind}", source, *causes)
 
 
-def _key(*causes: object) -> str:
-    return hashlib.sha256(repr(causes).encode()).hexdigest()[:20]
+def _in_fp32(graph: Graph) -> Graph:
+    """Maps in fp16 are a runtime's own affair."""
+    inputs = ((shape, np.dtype("f4") if kind == "f2" else kind) for shape, kind in graph.inputs)
+    return replace(graph, inputs=tuple(inputs))
 
 
 def _export(graph: Graph, path: Path) -> None:
@@ -72,5 +77,4 @@ def _toolchain() -> list[str]:
     package = Path(__file__).parents[1]
     sources = [*sorted((package / "network").glob("*.py")), Path(__file__)]
     sources += [package / "geometry" / name for name in ("point_map.py", "resizing.py")]
-    code = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
-    return [code, *map(version, ("torch", "onnxscript"))]
+    return [code_digest(sources), *map(version, ("torch", "onnxscript"))]

@@ -27,6 +27,7 @@ class Graph:
     resident: int = 0  # how many of its first outputs only other graphs may read
     names: tuple[list[str], list[str]] | None = None  # of its inputs and its outputs
     file: Path | None = None  # an export that came with the model
+    uses_host: bool = False  # its module may make tensors from Python's numbers as it runs
 
 
 class Runtime:
@@ -58,6 +59,7 @@ class Runtime:
         """`offered` has the fastest first."""
         if asked not in ("auto", *offered):
             raise TrackerError(f"it has no {asked} here, only {' and '.join(offered)}")
+        self.precisions = offered
         self.precision = offered[0] if asked == "auto" else asked
 
 

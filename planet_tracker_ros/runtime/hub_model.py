@@ -1,6 +1,8 @@
 """A transformers model, from the hub or a folder, on a runtime."""
 
 import json
+import math
+import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -17,6 +19,7 @@ from planet_tracker_ros.runtime.graph import Graph, Program, Runtime, signature
 
 FILES = ["config.json", "preprocessor_config.json", "model.safetensors"]
 MEASURED_IN_INT8 = ("detr",)
+CAPTURABLE = ("detr", "depth_anything", "glpn")  # as they are, which saves seconds at the start
 
 
 class HubModel:
@@ -36,35 +39,45 @@ class HubModel:
         """The network sees the image at `size`."""
         batch = np.ascontiguousarray((image if self.runtime.replays else resize(image, size))[None])
         if (batch.shape, size) not in self.programs:
-            bits = 8 if self.config.get("model_type") in MEASURED_IN_INT8 else 16
-            build, weights = partial(self._build, size), self._digest(size)
-            graph = Graph(self.task, build, signature([batch]), weights, bits)
             self.programs.clear()  # each holds a copy of the weights
-            self.programs[batch.shape, size] = self.runtime.load(graph)
-        return [part[0] for part in self.programs[batch.shape, size](batch)]
+            self.programs[batch.shape, size] = self._load(batch, size)
+        outputs = [part[0] for part in self.programs[batch.shape, size](batch)]
+        if not all(np.isfinite(part).all() for part in outputs):
+            advice = "" if self.runtime.precision == "fp32" else ": set precision=fp32"
+            fault = f"gave NaN or infinity with {self.runtime}{advice}"
+            raise TrackerError(f"the {self.task} {self.name} {fault}")
+        return outputs
 
     def stated_size(self) -> tuple[int, int] | None:
-        """The width and height that its image processor asks for, if it asks."""
+        """The width and height that its image processor or its backbone asks for, if any."""
         size = self.preprocessing.get("size")
-        return (
-            (size["width"], size["height"])
-            if isinstance(size, dict) and size.get("width")
-            else None
-        )
+        if isinstance(size, dict) and size.get("width"):
+            return size["width"], size["height"]
+        if self.config.get("model_type") == "rf_detr":  # a square of whole attention windows
+            backbone = self.config["backbone_config"]
+            multiple = backbone["patch_size"] * backbone["num_windows"]
+            side = math.ceil(backbone["image_size"] / multiple) * multiple
+            return side, side
+        return None
 
     def failure(self, cause: str) -> TrackerError:
         return TrackerError(f"cannot load the {self.task} {self.name}: {cause}")
+
+    def _load(self, batch: np.ndarray, size: tuple[int, int]) -> Program:
+        family = self.config.get("model_type")
+        bits, uses_host = 8 if family in MEASURED_IN_INT8 else 16, family not in CAPTURABLE
+        build, weights = partial(self._build, size), self._digest(size)
+        graph = Graph(self.task, build, signature([batch]), weights, bits, uses_host=uses_host)
+        try:
+            return self.runtime.load(graph)
+        except Exception as error:  # transformers, the exporter and the runtimes share no base
+            raise self.failure(f"{first_line(error)} ({self.runtime})") from error
 
     def _build(self, size: tuple[int, int]) -> Any:
         from planet_tracker_ros.network.device_steps import Resizing
         from planet_tracker_ros.network.hub_models import HubNetwork
 
-        try:
-            network = HubNetwork(
-                self.task, str(self.folder), self.preprocessing, self.runtime.halves
-            )
-        except Exception as error:
-            raise self.failure(first_line(error)) from error
+        network = HubNetwork(self.task, str(self.folder), self.preprocessing, self.runtime.halves)
         return Resizing(network, size) if self.runtime.replays else network
 
     def _digest(self, size: tuple[int, int]) -> str:
@@ -87,8 +100,14 @@ def _folder_of(name: str) -> Path:
     if not folder.is_dir():
         if name.startswith(("/", ".", "~")):
             raise TrackerError("there is no such folder")
-        folder = cached_folder(name) or Path(hub.snapshot_download(name, allow_patterns=FILES))
+        folder = cached_folder(name) or _download(name)
     for needed in FILES:
         if not (folder / needed).is_file():
             raise TrackerError(f"it has no {needed}")
     return folder
+
+
+def _download(name: str) -> Path:
+    if not sys.stderr.isatty():
+        hub.utils.disable_progress_bars()
+    return Path(hub.snapshot_download(name, allow_patterns=FILES))

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from planet_tracker_ros.cache import cache_entry
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import cache_folder
-from planet_tracker_ros.runtime.export import exported
+from planet_tracker_ros.runtime.export import derived_name, exported
 from planet_tracker_ros.runtime.graph import Graph, Program, Runtime
 
 # OpenVINO and NNCF report their use to Intel, unless this module is missing.
@@ -32,22 +32,27 @@ class OpenVinoRuntime(Runtime):
         self._take_precision(precision, ["int8"] * has_int8 + ["bf16"] * self.has_bf16 + ["fp32"])
 
     def load(self, graph: Graph) -> Program:
-        path = exported(graph)
+        source = exported(graph)
         if self.precision == "int8" and graph.fewest_bits <= 8 and not graph.file:
             from planet_tracker_ros.runtime.quantization import quantized
 
-            path = quantized(path, graph, self.core)
+            source = quantized(graph, self.core)
         rounded = self.has_bf16 and self.precision != "fp32" and graph.fewest_bits <= 16
         options = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_PRECISION_HINT": "bf16" if rounded else "f32",
             "INFERENCE_NUM_THREADS": self.threads_for(graph),
-            "CACHE_DIR": str(cache_folder() / "openvino"),
             # Pinned threads would collide with those of a second tracker on the same machine.
             "ENABLE_CPU_PINNING": False,
         }
-        model = self._with_half_maps(self.core.read_model(path), graph)
-        request = self.core.compile_model(model, "CPU", options).create_infer_request()
+        with source as path:
+            model = self._with_half_maps(self.core.read_model(path), graph)
+            causes = path.parent.name, self.precision, graph.inputs, openvino.__version__
+            with cache_entry(derived_name(graph, "openvino", *causes)) as folder:
+                compiled = self.core.compile_model(
+                    model, "CPU", options | {"CACHE_DIR": str(folder)}
+                )
+        request = compiled.create_infer_request()
 
         def run(*inputs: Any) -> Sequence[Any]:
             return request.infer(inputs, share_inputs=True).to_tuple()

@@ -1,49 +1,36 @@
 """int8 convolutions for OpenVINO, calibrated on generated pictures and never on a user's frames."""
 
-import hashlib
 import logging
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from importlib.metadata import version
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
-from planet_tracker_ros.files import atomic_path
-from planet_tracker_ros.runtime.export import ONE_AT_A_TIME, derived_path
+from planet_tracker_ros.cache import cache_entry, code_digest
+from planet_tracker_ros.runtime import pictures
+from planet_tracker_ros.runtime.export import ONE_AT_A_TIME, derived_name, exported
 from planet_tracker_ros.runtime.graph import Graph
 
-PICTURES, LEAVES = 8, 6000
+PICTURES = 8
 logger = logging.getLogger(__name__)
 
 
-def quantized(export: Path, graph: Graph, core: Any) -> Path:
-    code = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
-    folder = derived_path(export, "int8", code, version("nncf"), version("openvino"))
-    with ONE_AT_A_TIME:
-        if not folder.exists():
-            logger.info("calibrating %s for int8; this happens once", graph.name)
-            with atomic_path(folder) as draft:
-                _quantize(core.read_model(export), graph, draft / "model.xml")
-    return folder / "model.xml"
-
-
-def dead_leaves(seed: int, width: int, height: int) -> np.ndarray:
-    """Overlapping shapes of every size, which have the statistics of photographs."""
-    rng, image = np.random.default_rng(seed), np.zeros((height, width, 3), np.uint8)
-    radii = [width + height, *rng.uniform(30, 200, 30), *(2 / rng.uniform(1e-4, 1, LEAVES) ** 0.5)]
-    saturation = rng.uniform(5, 50)
-    for radius in radii:
-        colour = (rng.uniform(0, 255) + rng.normal(0, saturation, 3)).clip(0, 255)
-        centre, axes = (
-            rng.integers([width, height]),
-            [int(radius * rng.uniform(0.3, 2)), int(radius)],
-        )
-        angle = rng.uniform(0, 180)
-        cv2.ellipse(image, centre.tolist(), axes, angle, 0, 360, colour.tolist(), -1, cv2.LINE_AA)
-    return image
+@contextmanager
+def quantized(graph: Graph, core: Any) -> Iterator[Path]:
+    """Yield its OpenVINO model, which may be pruned after the block."""
+    code = code_digest([Path(__file__), Path(pictures.__file__)])
+    name = derived_name(graph, "int8", code, version("nncf"), version("openvino"))
+    with cache_entry(name) as folder:
+        path = folder / "model.xml"
+        if not path.exists():
+            with exported(graph) as export, ONE_AT_A_TIME:
+                logger.info("calibrating %s for int8; this happens once", graph.name)
+                _quantize(core.read_model(export), graph, path)
+        yield path
 
 
 def _quantize(model: Any, graph: Graph, path: Path) -> None:
@@ -54,7 +41,7 @@ def _quantize(model: Any, graph: Graph, path: Path) -> None:
     nncf.set_log_level(logging.ERROR)
     ((_, height, width, _), _), *others = graph.inputs
     samples = [
-        (dead_leaves(seed, width, height)[None], *(np.zeros(*entry) for entry in others))
+        (pictures.dead_leaves(seed, width, height)[None], *(np.zeros(*entry) for entry in others))
         for seed in range(PICTURES)
     ]
     scope = getattr(nncf, "Scope", None) or nncf.IgnoredScope  # its name on Python 3.10
@@ -67,7 +54,6 @@ def _quantize(model: Any, graph: Graph, path: Path) -> None:
             subset_size=PICTURES,
             ignored_scope=spared,
         )
-    path.parent.mkdir()
     openvino.save_model(model, path, compress_to_fp16=False)
 
 

@@ -24,8 +24,8 @@ class TorchRuntime(Runtime):
     def load(self, graph: Graph) -> Program:
         with ONE_AT_A_TIME:
             module = graph.build().to(self.device)
-        if self.replays:
-            return CapturedProgram(module, graph, self.device)
+            if self.replays:
+                return CapturedProgram(module, graph, self.device)
 
         @torch.inference_mode()
         def run(*inputs: Any) -> Sequence[Any]:

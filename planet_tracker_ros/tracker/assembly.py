@@ -1,6 +1,5 @@
 """Builds a tracker from its settings."""
 
-from functools import partial
 from pathlib import Path
 
 from planet_tracker_ros.errors import TrackerError
@@ -13,8 +12,8 @@ from planet_tracker_ros.runtime.choice import choose_runtime
 from planet_tracker_ros.runtime.device_engine import engine_for
 from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.runtime.model_folder import Model, read_model
-from planet_tracker_ros.runtime.probe import probe
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker.probes import depth_probe, detector_probe, tracker_probe
 from planet_tracker_ros.tracker.tracker import Tracker
 
 SHIPPED_MODEL = "models/tracker.safetensors"
@@ -30,14 +29,19 @@ def load_tracker(settings: Settings) -> Tracker:
     if settings.geometry == "monocular":
         from planet_tracker_ros.runtime.monocular import MonocularDepth
 
-        depth_model = MonocularDepth(settings.depth_model, runtime)
+        depth_model = MonocularDepth(settings, runtime)
     return Tracker(
         settings, engine_for(model, runtime), _detector(settings, model, runtime), depth_model
     )
 
 
 def runtime_for(settings: Settings, model: Model) -> Runtime:
-    return choose_runtime(settings, partial(probe, model), onnx_only=bool(model.fixed))
+    probes = [tracker_probe(model)]
+    if names_a_hub_model(settings.detector):
+        probes.append(detector_probe(settings))
+    if settings.geometry == "monocular":
+        probes.append(depth_probe(settings))
+    return choose_runtime(settings, probes, onnx_only=bool(model.fixed))
 
 
 def checkpoint_of(settings: Settings) -> Path:

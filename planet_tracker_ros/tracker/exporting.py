@@ -50,6 +50,7 @@ def export_model(settings: Settings, camera_size: tuple[int, int], folder: Path)
     with atomic_path(folder) as draft:
         draft.mkdir()
         for graph in recorder.graphs:
-            shutil.copyfile(exported(graph), draft / f"{graph.name}.onnx")
+            with exported(graph) as export:
+                shutil.copyfile(export, draft / f"{graph.name}.onnx")
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n")
     return manifest

@@ -15,7 +15,7 @@ from planet_tracker_ros.geometry.resizing import fitted_size
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import AUTOMATIC, Settings
 
-DepthModel = Callable[[np.ndarray], np.ndarray]
+DepthModel = Callable[[np.ndarray, Camera], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class View:
         if depth is None and settings.uses("cloud") and frame.cloud is not None:
             depth, source = depth_image(frame.cloud, camera, cells), "cloud"
         if depth_model and frame.camera:
-            depth, source = depth_model(frame.image), "monocular"
+            depth, source = depth_model(frame.image, frame.camera), "monocular"
         if on_ground and pose:
             clearance = pose.translation[2] - settings.ground_height
             ranging, source = point_map.ground_ranging(clearance, camera, pose, cells), "ground"

@@ -1,55 +1,63 @@
 import numpy as np
 import pytest
-import torch
-import transformers
+import small_models
+from helpers import on_the_cpu
+from safetensors.torch import load_file, save_file
+from scipy.special import logit
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.toy_scene import patrol
 from planet_tracker_ros.geometry.boxes import pairwise_iou
 from planet_tracker_ros.proposals.det_file import DetectionFile
 from planet_tracker_ros.proposals.hub import HubProposals
-from planet_tracker_ros.replay.footage import Rig, Video
-from planet_tracker_ros.replay.recording import Span
-from planet_tracker_ros.runtime.choice import open_runtime
+from planet_tracker_ros.replay.inputs import open_recording
 from planet_tracker_ros.settings import Settings
 
 
 def test_the_default_detector_reproduces_the_published_boxes(data):
-    frame = next(iter(Video(data / "MOT16-11" / "video.mp4", Rig(), Span())))
-    detector = HubProposals(Settings(classes="Person"), open_runtime("openvino", "cpu"))
+    frame = next(iter(open_recording(data / "hall-rgbd", Settings())))
+    detector = HubProposals(Settings(classes="Person"), on_the_cpu("openvino"))
     ours = detector.propose(frame)
-    published = DetectionFile(data / "MOT16-11" / "det" / "det.txt").propose(frame)
+    published = DetectionFile(data / "hall-rgbd" / "det" / "det.txt").propose(frame)
     assert {detector.class_names[label] for label in ours.labels} == {"person"}
     assert pairwise_iou(published.boxes[:4], ours.boxes).max(1).min() > 0.85
     with pytest.raises(TrackerError, match="no class 'persn'"):
         HubProposals(Settings(classes="persn"), detector.runtime)
 
 
-def test_a_small_random_rt_detr_agrees_with_its_own_pipeline(tmp_path):
-    torch.manual_seed(0)
-    backbone = transformers.RTDetrResNetConfig(
-        embedding_size=8, hidden_sizes=[8, 8, 16, 16], depths=[1] * 4, out_indices=[2, 3, 4]
-    )
-    config = transformers.RTDetrConfig(
-        backbone_config=backbone,
-        encoder_in_channels=[8, 16, 16],
-        decoder_layers=1,
-        num_queries=5,
-        id2label={0: "cone", 1: "pallet"},
-    )
-    model = transformers.RTDetrForObjectDetection(config).eval()
-    processor = transformers.RTDetrImageProcessor(size={"height": 96, "width": 128})
-    for part in (model, processor):
-        part.save_pretrained(tmp_path)
-    frame = patrol((128, 96)).frame(1)
-    with torch.no_grad():
-        scores = model(**processor(frame.image, return_tensors="pt")).logits.sigmoid()
+@pytest.fixture
+def folder(tmp_path):
+    small_models.save(small_models.rt_detr, tmp_path)
+    return tmp_path
 
-    settings = Settings(detector=str(tmp_path), detector_midpoint=0.3)
-    ours = HubProposals(settings, open_runtime("torch", "cpu")).propose(frame)
-    assert ours.logits[0] / 2 == pytest.approx(
-        scores.max().logit().item() - np.log(0.3 / 0.7), abs=1e-3
-    )
-    (tmp_path / "model.safetensors").unlink()
+
+def detector_in(folder, **settings):
+    settings = Settings(detector=str(folder), detector_midpoint=0.001, **settings)
+    return HubProposals(settings, on_the_cpu("torch"))
+
+
+def test_scores_that_do_not_saturate_are_measured_from_the_midpoint(folder):
+    frame, detector = patrol((128, 96)).frame(1), detector_in(folder)
+    best = detector.detect(frame.image, frame.size)[1].max()
+    detector.configure(Settings(detector_midpoint=0.6))
+    assert detector.propose(frame).logits[0] == pytest.approx(2 * (logit(best) - logit(0.6)), 1e-3)
+
+
+def test_pascal_vocs_spellings_become_cocos_and_either_may_be_asked_for(folder):
+    assert detector_in(folder).class_names == ["person", "motorcycle", "airplane", "couch"]
+    for classes in ("motorcycle,couch", "Motorbike,sofa"):
+        assert detector_in(folder, classes=classes).wanted.tolist() == [False, True, False, True]
+
+
+def test_nan_from_a_detector_is_an_error(folder):
+    weights = load_file(folder / "model.safetensors")
+    weights[min(name for name in weights if "class_embed.1" in name)].fill_(np.nan)
+    save_file(weights, folder / "model.safetensors")
+    with pytest.raises(TrackerError, match="gave NaN or infinity with torch"):
+        detector_in(folder).propose(patrol().frame(1))
+
+
+def test_a_folder_without_weights_is_refused(folder):
+    (folder / "model.safetensors").unlink()
     with pytest.raises(TrackerError, match="no model.safetensors"):
-        HubProposals(settings, open_runtime("torch", "cpu"))
+        detector_in(folder)

@@ -1,34 +1,30 @@
 """The GPU's graphs and buffers, on the CPU. Only the capture itself needs a GPU."""
 
 from dataclasses import replace
-from types import SimpleNamespace
+from functools import partial
 
 import numpy as np
 import pytest
 import torch
+from gpu_stand_in import as_on_a_gpu, capture_faults, stray_tensors, uint8_readers
 from helpers import MODEL, clip_on, engine, table
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from planet_tracker_ros.evaluation.toy_scene import patrol
 from planet_tracker_ros.geometry.resizing import resize
+from planet_tracker_ros.network.architecture import Architecture
+from planet_tracker_ros.network.checkpoint import save_checkpoint
 from planet_tracker_ros.network.device_steps import resized
+from planet_tracker_ros.network.model import TrackerNetwork
 from planet_tracker_ros.proposals.given import GivenProposals
-from planet_tracker_ros.runtime import onnx_runtime
-from planet_tracker_ros.runtime.choice import TOLERANCE, open_runtime
+from planet_tracker_ros.proposals.own import OwnProposals
+from planet_tracker_ros.runtime.choice import open_runtime
 from planet_tracker_ros.runtime.device_engine import DeviceEngine
 from planet_tracker_ros.runtime.engine import Engine
-from planet_tracker_ros.runtime.model_folder import read_model
-from planet_tracker_ros.runtime.probe import probe
+from planet_tracker_ros.runtime.export import exported
+from planet_tracker_ros.runtime.model_folder import GRAPHS, read_model
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker import Tracker
-
-
-def as_on_a_gpu(name, halves=False):
-    runtime = open_runtime(name, "cpu")
-    runtime.replays, runtime.halves = True, halves
-    if name == "onnxruntime":
-        runtime._providers = lambda *_, captured: [(onnx_runtime.CPU, {})]
-    return runtime
+from planet_tracker_ros.tracker.probes import tracker_probe
 
 
 @pytest.fixture(scope="module", params=["torch", "onnxruntime"])
@@ -68,35 +64,79 @@ def assert_late_proposals_work(on_device):
     assert_alike(table(late(on_device)), expected)
 
 
-class HostReads(TorchDispatchMode):
-    """Notes what a CUDA graph could not replay."""
+def test_resident_slots_pass_through_the_host_where_onnx_runtime_is_old(device_engine, monkeypatch):
+    library = pytest.importorskip("onnxruntime")
+    update = library.OrtValue.update_inplace
 
-    def __init__(self):
-        super().__init__()
-        self.seen = set()
+    def before_1_26(value, array):
+        assert isinstance(array, np.ndarray)
+        update(value, array)
 
-    def __torch_dispatch__(self, operator, types, arguments=(), named=None):
-        if any(word in str(operator) for word in ("_local_scalar", "nonzero", "lift_fresh")):
-            self.seen.add(str(operator))
-        return operator(*arguments, **named or {})
+    monkeypatch.setattr(library.OrtValue, "update_inplace", before_1_26)
+    monkeypatch.setattr("planet_tracker_ros.runtime.onnx_runtime.COPIES_ON_DEVICE", False)
+    assert_late_proposals_work(device_engine)
 
 
-def test_each_graph_can_be_captured_and_copies_one_table_back():
-    clip_on(device := DeviceEngine(MODEL, as_on_a_gpu("torch")))
-    copies = {step: len(program.fetched) for (step, _), program in device.programs.items()}
-    assert copies == {"follow": 1, "decode": 1, "identify": 1, "seed": 0}
-    with HostReads() as reads:
-        for program in device.programs.values():
-            program.replay()
-        assert not reads.seen
-        torch.ones(1).item()
-    assert reads.seen
+@pytest.mark.parametrize(
+    ("run", "fault"),
+    [
+        (lambda values: values.sum().item(), "a read on the host"),
+        (lambda values: values + torch.tensor([1.0]), "a tensor from Python's data"),
+        (lambda values: values[values > 0], "a shape that depends on data"),
+        (lambda values: values.nonzero(), "a shape that depends on data"),
+    ],
+)
+def test_what_a_cuda_graph_cannot_replay_is_noticed(run, fault):
+    assert capture_faults(partial(run, torch.ones(3))) == {fault}
+
+
+@pytest.mark.parametrize(
+    ("kind", "copies"),
+    [
+        (DeviceEngine, {"follow": 1, "decode": 1, "identify": 1, "seed": 0}),
+        (Engine, {"encode": 5, "follow": 6, "decode": 6, "identify": 2, "seed": 1}),
+    ],
+)
+def test_each_graph_can_be_captured_and_copies_little_back(kind, copies):
+    clip_on(device := kind(MODEL, as_on_a_gpu("torch")))
+    assert {step: len(each.fetched) for (step, _), each in device.programs.items()} == copies
+    for program in device.programs.values():
+        assert not capture_faults(program.replay) and not stray_tensors(program.module)
+
+
+def test_the_graph_that_finds_a_site_models_own_proposals_can_be_captured(tmp_path):
+    save_checkpoint(TrackerNetwork(Architecture(classes=("cone",))), tmp_path / "site.safetensors")
+    device = DeviceEngine(tmp_path / "site.safetensors", as_on_a_gpu("torch", halves=True))
+    settings = Settings(detector="none", tracker_megapixels=0.02, max_tracks=2)
+    Tracker(settings, device, OwnProposals(("cone",))).prepare(patrol().frame(1))
+    assert {step for step, _ in device.programs} == set(GRAPHS)
+    assert not any(capture_faults(program.replay) for program in device.programs.values())
+
+
+def test_the_image_is_cast_before_anything_else_as_tensorrt_needs():
+    inputs = [np.zeros((1, 96, 128, 3), np.uint8), np.zeros((1, 4, 24, 32), np.float32)]
+    with exported(engine("torch")._graph("encode", inputs, 0)) as path:
+        assert uint8_readers(path) == {"Cast"}
 
 
 def test_fp16_passes_the_check_against_the_cpu():
-    runtimes = as_on_a_gpu("torch", halves=True), open_runtime("torch", "cpu")
-    half, full = (probe(read_model(MODEL), runtime) for runtime in runtimes)
-    assert 0 < np.abs(half - full).max() < TOLERANCE / 2
+    probe = tracker_probe(read_model(MODEL))
+    half, full = map(probe.run, [as_on_a_gpu("torch", halves=True), open_runtime("torch", "cpu")])
+    assert 0 < probe.difference(half, full) < probe.tolerance / 2
+
+
+@pytest.mark.parametrize("step", ["decode", "follow", "seed", "identify"])
+def test_the_check_against_the_cpu_notices_a_fault_in_any_step(step):
+    probe, runtime = tracker_probe(read_model(MODEL)), as_on_a_gpu("torch")
+
+    def load(graph, load=runtime.load):
+        program = load(graph)
+        spoilt = graph.name == f"device_{step}"
+        return (lambda *inputs: [-part for part in program(*inputs)]) if spoilt else program
+
+    runtime.load = load
+    difference = probe.difference(probe.run(runtime), probe.run(open_runtime("torch", "cpu")))
+    assert difference > probe.tolerance
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -105,24 +145,3 @@ def test_the_graph_resizes_as_opencv_does(seed):
     image = rng.integers(0, 256, (*rng.integers(20, 700, 2), 3), np.uint8)
     ours = resized(torch.from_numpy(image)[None], (96, 64))[0].numpy()
     np.testing.assert_allclose(ours, resize(image, (96, 64)), atol=2)
-
-
-def test_tensorrt_engines_are_kept_apart_by_all_that_they_depend_on(tmp_path, monkeypatch):
-    library = onnx_runtime.onnxruntime
-    monkeypatch.setattr(library, "get_available_providers", lambda: [onnx_runtime.TENSORRT])
-
-    def folder(version=10, precision="fp16", export="a.onnx", bits=16):
-        monkeypatch.setattr(onnx_runtime, "_tensorrt_version", lambda: version)
-        runtime, graph = (
-            open_runtime("tensorrt", "cuda", precision),
-            SimpleNamespace(fewest_bits=bits),
-        )
-        (_, options), _ = runtime._providers(graph, tmp_path / export, captured=True)
-        assert options["trt_fp16_enable"] == (precision == "fp16" and bits == 16)
-        return options["trt_engine_cache_path"]
-
-    for name in ("a.onnx", "b.onnx"):
-        (tmp_path / name).touch()
-    changes = [{}, {"version": 11}, {"precision": "fp32"}, {"export": "b.onnx"}]
-    assert len({folder(**change) for change in changes}) == 4
-    assert folder() == folder() != folder(bits=32)

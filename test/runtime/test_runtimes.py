@@ -1,17 +1,14 @@
-from dataclasses import replace
-from types import SimpleNamespace as Message
-
 import numpy as np
 import pytest
 import torch
-from helpers import MODEL, clip_on, engine
+from helpers import MODEL, clip_on, engine, on_the_cpu
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.runtime import choice
 from planet_tracker_ros.runtime.engine import Engine
-from planet_tracker_ros.runtime.export import exported
-from planet_tracker_ros.runtime.graph import Graph, signature
+from planet_tracker_ros.runtime.graph import Runtime
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker import assembly
 
 
 @pytest.mark.parametrize(
@@ -24,10 +21,9 @@ from planet_tracker_ros.settings import Settings
     ],
 )
 def test_a_clip_gives_the_same_tracks_in_each_runtime(runtime, precision, pixels, metres):
-    try:
-        opened = choice.open_runtime(runtime, "cpu", precision)
-    except TrackerError as error:
-        pytest.skip(f"{runtime}: {error}")
+    if precision not in on_the_cpu(runtime).precisions:
+        pytest.skip(f"this processor has no {precision}")
+    opened = on_the_cpu(runtime, precision)
     expected, actual = (clip_on(each) for each in (engine("torch"), Engine(MODEL, opened)))
     assert len(expected) == 72
     np.testing.assert_array_equal(actual[:, :3], expected[:, :3])
@@ -35,40 +31,48 @@ def test_a_clip_gives_the_same_tracks_in_each_runtime(runtime, precision, pixels
     np.testing.assert_allclose(actual[:, 7:], expected[:, 7:], atol=metres)
 
 
-def fail():
-    raise RuntimeError("built")
-
-
-def test_an_export_is_cached_by_weights_and_shape_and_never_half_written(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    graph = Graph("relu", torch.nn.ReLU, signature([np.zeros((1, 3), np.float32)]), "weights")
-    path = exported(graph)
-    assert exported(replace(graph, build=fail)) == path
-    before = set(path.parent.iterdir())
-    for change in ({"weights": "others"}, {"inputs": signature([np.zeros((1, 4), np.float32)])}):
-        with pytest.raises(RuntimeError, match="built"):
-            exported(replace(graph, build=fail, **change))
-    assert set(path.parent.iterdir()) == before
-
-
 @pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
 def test_cuda_asked_for_and_missing_is_an_error():
     with pytest.raises(TrackerError, match="no CUDA device"):
-        choice.choose_runtime(Settings(device="cuda"), fail)
+        choice.choose_runtime(Settings(device="cuda"), [])
 
 
-def test_auto_passes_over_a_gpu_runtime_that_disagrees_with_the_cpu(monkeypatch):
-    monkeypatch.setattr(choice, "find_library", lambda name: "libcuda.so")
-    monkeypatch.setattr(
-        choice, "open_runtime", lambda name, device, *_: Message(name=name, device=device)
-    )
+class StandIn(Runtime):
+    def __init__(self, name, device, precision="auto"):
+        self.name, self.device = name, device
+        self._take_precision(precision, ["fp16", "fp32"] if device == "cuda" else ["fp32"])
 
-    def probe(runtime):
-        return np.array([float(runtime.name != "torch")])
 
-    assert choice.choose_runtime(Settings(), probe) == Message(name="torch", device="cuda")
-    with pytest.raises(TrackerError, match="differs from the CPU"):
-        choice.choose_runtime(Settings(runtime="onnxruntime", device="cuda"), probe)
+@pytest.fixture
+def gpu(monkeypatch):
+    monkeypatch.setattr(choice, "has_driver", lambda: True)
+    monkeypatch.setattr(choice, "open_runtime", StandIn)
+
+
+def chosen(wrong, **settings):
+    """Of two networks, the second gives NaN wherever `wrong` says."""
+    outputs = (lambda _: 0.0), (lambda runtime: np.nan if wrong(runtime) else 0.0)
+    probes = [choice.Probe("the detector", run, lambda a, b: abs(a - b), 0.1) for run in outputs]
+    return str(choice.choose_runtime(Settings(**settings), probes))
+
+
+def test_fp32_is_tried_before_a_gpu_runtime_is_left(gpu):
+    assert chosen(lambda _: False) == "tensorrt on cuda in fp16"
+    assert chosen(lambda runtime: runtime.precision == "fp16") == "tensorrt on cuda in fp32"
+    assert chosen(lambda runtime: runtime.name != "torch") == "torch on cuda in fp16"
+    assert " on cpu " in chosen(lambda runtime: runtime.device == "cuda")
+
+
+@pytest.mark.parametrize("asked", [{"precision": "fp16"}, {"device": "cuda"}])
+def test_what_was_asked_of_a_gpu_that_disagrees_with_the_cpu_is_an_error(gpu, asked):
+    with pytest.raises(TrackerError, match="the detector differs from the CPU"):
+        chosen(lambda runtime: runtime.device == "cuda", **asked)
+
+
+def test_a_model_that_cannot_be_loaded_is_not_blamed_on_the_gpu(gpu, monkeypatch):
+    monkeypatch.setattr(assembly, "tracker_probe", lambda _: choice.Probe("", str, max, 0))
+    with pytest.raises(TrackerError, match="^cannot load the detector ./absent"):
+        assembly.load_tracker(Settings(detector="./absent"))
 
 
 @pytest.mark.parametrize(
@@ -81,4 +85,4 @@ def test_auto_passes_over_a_gpu_runtime_that_disagrees_with_the_cpu(monkeypatch)
 )
 def test_what_a_cpu_cannot_give_is_an_error(asked, cause):
     with pytest.raises(TrackerError, match=cause):
-        choice.choose_runtime(Settings(device="cpu", **asked), fail)
+        choice.choose_runtime(Settings(device="cpu", **asked), [])

@@ -157,7 +157,9 @@ def test_an_export_tracks_as_its_checkpoint_does_and_is_documented(model, export
             load_tracker(
                 Settings(model=str(model), detector="none", runtime="torch", max_tracks=6)
             ),
-            load_tracker(Settings(model=str(exported), detector="none", runtime="onnxruntime")),
+            load_tracker(
+                Settings(model=str(exported), detector="none", runtime="auto", precision="fp32")
+            ),
         )
     )
     assert len(expected) > 20
