@@ -1,21 +1,25 @@
 from glob import glob
 from pathlib import Path
+from runpy import run_path
 
 from setuptools import find_packages, setup
 
 NAME = "planet_tracker_ros"
+HERE = Path(__file__).parent
+# ONNX Runtime for Python 3.10 is built for CUDA 12, whose cuDNN would overwrite a later PyTorch's.
+GPU = ["onnxruntime-gpu[cuda,cudnn]", 'torch<2.11; python_version<"3.11"']
 
 setup(
     name=NAME,
-    version="0.1.0",
+    version=run_path(str(HERE / NAME / "__init__.py"))["__version__"],
     description="Multi-object tracking with persistent identities and world positions.",
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[f"{NAME}*"]),
     package_data={f"{NAME}.evaluation.report": ["*.html"]},
-    install_requires=Path(__file__).with_name("requirements.txt").read_text().split(),
+    install_requires=(HERE / "requirements.txt").read_text().split(),
     # ONNX Runtime is left to the user, whose build for a GPU must not be replaced.
-    extras_require={"onnxruntime": ["onnxruntime"], "gpu": ["onnxruntime-gpu"], "ray": ["ray"]},
+    extras_require={"onnxruntime": ["onnxruntime"], "gpu": GPU, "ray": ["ray"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"config/ament/{NAME}"]),
         (f"lib/{NAME}", ["config/ament/tracker_node"]),

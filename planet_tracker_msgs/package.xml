@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>planet_tracker_msgs</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>The messages of planet_tracker_ros.</description>
   <maintainer email="maintainers@example.org">The planet_tracker_ros maintainers</maintainer>
   <license>Apache-2.0</license>

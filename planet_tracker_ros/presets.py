@@ -20,4 +20,6 @@ def read_preset(name: str, given: Mapping[str, str]) -> tuple[Settings, Topics]:
         for unknown in named.keys() - TOPIC_ARGUMENTS.keys():
             raise TrackerError(f"{path}: {unknown} is none of {', '.join(TOPIC_ARGUMENTS)}")
     chosen = {role: str(given.get(a) or named.get(a) or "") for a, role in TOPIC_ARGUMENTS.items()}
+    if chosen["proposals"]:
+        settings = settings.changed({"detector": "topic"})
     return settings, Topics(**chosen).with_infos()

@@ -29,9 +29,9 @@ def ros():
 
 
 @contextmanager
-def running(arguments, ready=True, **options):
+def running(arguments, ready=True, patience=120, **options):
     with ros(), node_process(arguments, cwd=ROOT) as process:
-        player = Player(process, patience=120, **options)
+        player = Player(process, patience=patience, **options)
         if ready:
             player.wait_for_tracker()
         yield player

@@ -14,35 +14,48 @@ INFO_TYPE, BOXES_TYPE = "sensor_msgs/msg/CameraInfo", "vision_msgs/msg/Detection
 TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 
 
-def find_topics(bag: Storage, asked: Topics, settings: Settings) -> Topics:
+def find_topics(bag: Storage, asked: Topics, preferred: Topics, settings: Settings) -> Topics:
+    """The bag must have the topics that are `asked` for, and may lack the `preferred`."""
     pictures, infos = _first_messages(bag, *IMAGE_TYPES), _first_messages(bag, INFO_TYPE)
     depths = [topic for topic, message in pictures.items() if _is_depth(topic, message)]
     # An infrared camera's 16 bits look like depth, so a user may name any.
     cameras = [topic for topic in pictures if topic not in depths or topic == asked.image]
-    image = choose("image", asked.image, cameras)
+    image = choose("image", asked.image, cameras, preferred.image)
     if not image:
         raise TrackerError(f"{bag.path} has no Image or CompressedImage topic from a camera")
     depths = [t for t in pictures if t != image and (t in depths or t == asked.depth)]
     depth = (
-        choose("depth", asked.depth, depths) if settings.uses("depth") and not asked.cloud else ""
+        choose("depth", asked.depth, depths, preferred.depth)
+        if settings.uses("depth") and not asked.cloud
+        else ""
     )
     cloud = boxes = ""
     if settings.uses("cloud") and not depth:
-        cloud = choose("cloud", asked.cloud, bag.topics(CLOUD_TYPE))
+        cloud = choose("cloud", asked.cloud, bag.topics(CLOUD_TYPE), preferred.cloud)
     if settings.detector == "topic":
-        boxes = choose("proposals", asked.proposals, bag.topics(BOXES_TYPE))
+        boxes = choose("proposals", asked.proposals, bag.topics(BOXES_TYPE), preferred.proposals)
     camera_info, depth_info = (_info_for(t, pictures.get(t), infos) for t in (image, depth))
+    if preferred.camera_info in infos and _is_or_copies(image, preferred.image):
+        camera_info = preferred.camera_info
+    if preferred.depth_info in infos and _is_or_copies(depth, preferred.depth):
+        depth_info = preferred.depth_info
     return Topics(image, depth, cloud, camera_info, depth_info, boxes)
 
 
-def choose(role: str, asked: str, topics: list[str]) -> str:
+def choose(role: str, asked: str, topics: list[str], preferred: str = "") -> str:
     candidates = [topic for topic in topics if not topic.endswith(OUR_OWN)]
     listed = ", ".join(candidates) or "none"
     if asked and asked not in topics:
         raise TrackerError(f"the bag has no {role} topic {asked}; it has {listed}")
+    if liked := [topic for topic in candidates if _is_or_copies(topic, preferred)]:
+        candidates = [min(liked)]  # the raw one, if it is there
     if not asked and len(candidates) > 1:
         raise TrackerError(f"the bag has several {role} topics, so give --{role}-topic: {listed}")
     return asked or "".join(candidates)
+
+
+def _is_or_copies(topic: str, raw: str) -> bool:
+    return bool(raw) and raw in (topic, topic.rpartition("/")[0])
 
 
 def _first_messages(bag: Storage, *kinds: str) -> dict[str, Any]:

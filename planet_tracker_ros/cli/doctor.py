@@ -12,7 +12,6 @@ from planet_tracker_ros.topics import TOPIC_ARGUMENTS
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--preset", default="", metavar="NAME", help="as for the launch file")
     for name in TOPIC_ARGUMENTS:
         add(f"--{name.replace('_', '-')}", default="", metavar="TOPIC")
     add("--seconds", type=positive, default=3.0, metavar="N", help="to listen; default: 3")
@@ -24,9 +23,7 @@ def run(options: argparse.Namespace) -> None:
     from planet_tracker_ros.presets import read_preset
 
     base, topics = read_preset(options.preset, vars(options))
-    settings = settings_from(
-        options, base.changed({"detector": "topic"} if topics.proposals else {})
-    )
+    settings = settings_from(options, base)
     problems = _show("Installation", check_installation(settings))
     if not problems:
         from planet_tracker_ros.checkup.hardware import check_hardware

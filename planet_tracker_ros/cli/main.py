@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
+from planet_tracker_ros import __version__
 from planet_tracker_ros.cli import bench, doctor, evaluate, export, lift, track, train
 from planet_tracker_ros.shell import run_command
 
@@ -25,6 +26,7 @@ class Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = Parser(prog="planet-tracker", description="World-grounded multi-object tracking.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

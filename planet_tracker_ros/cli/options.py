@@ -26,6 +26,9 @@ def positive(text: str) -> float:
 
 def add_settings_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add(
+        "--preset", default="", metavar="NAME", help="a camera's topics and settings, as for launch"
+    )
     add("--params", type=Path, metavar="FILE", help="settings as YAML, flat or for ROS")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="one setting; repeatable")
 
@@ -79,6 +82,7 @@ def extras_from(options: argparse.Namespace) -> Extras:
 
 def settings_from(options: argparse.Namespace, base: Settings | None = None) -> Settings:
     from planet_tracker_ros.parameter_file import read_settings
+    from planet_tracker_ros.presets import read_preset
 
     values = {}
     for assignment in options.set:
@@ -86,12 +90,13 @@ def settings_from(options: argparse.Namespace, base: Settings | None = None) -> 
         if not equals:
             raise TrackerError(f"--set takes NAME=VALUE, not {assignment!r}")
         values[name.strip()] = value
-    base = base or Settings()
+    base = base or read_preset(options.preset, {})[0]
     return (read_settings(options.params, base) if options.params else base).changed(values)
 
 
 def reading_from(options: argparse.Namespace) -> Reading:
     from planet_tracker_ros.geometry.pose import Pose
+    from planet_tracker_ros.presets import read_preset
     from planet_tracker_ros.replay.camera_file import read_camera
     from planet_tracker_ros.replay.footage import Rig
     from planet_tracker_ros.replay.inputs import Reading
@@ -102,4 +107,5 @@ def reading_from(options: argparse.Namespace) -> Reading:
         Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None),
         Topics(**{role: getattr(options, f"{role}_topic") for role in ROLES}),
         Span(options.start, options.end),
+        read_preset(options.preset, {})[1],
     )

@@ -21,13 +21,14 @@ from planet_tracker_ros.replay.recording import Recording
 from planet_tracker_ros.replay.run import track_recording
 from planet_tracker_ros.results.folder import BAG, VIDEO, read_summary, refuse_to_overwrite
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.topics import Topics
 from planet_tracker_ros.tracker import Tracker, load_tracker
 from planet_tracker_ros.tracker.assembly import checkpoint_of
 
 # Variants that agree in these can share their networks and their detections.
 LOADED = (
     *("model", "detector", "detector_megapixels", "detector_tiles", "detector_midpoint", "classes"),
-    *("depth_model", "runtime", "device", "precision"),
+    *("depth_model", "depth_model_fov", "runtime", "device", "precision"),
 )
 logger = logging.getLogger(__name__)
 
@@ -116,6 +117,8 @@ def _request(settings: Settings, plan: Plan, input_bytes: int) -> Any:
         "input_bytes": input_bytes,
         "files": [hashlib.sha256(file.read_bytes()).hexdigest() for file in read if file.is_file()],
     }
+    if plan.reading.preferred != Topics():
+        request["preferred"] = asdict(plan.reading.preferred)
     return json.loads(json.dumps(request))
 
 
@@ -123,7 +126,9 @@ def _is_finished(folder: Path, request: Any, plan: Plan) -> bool:
     summary = read_summary(folder)
     if summary.get("partial"):
         return False
-    if summary.get("request") != request:
+    earlier = summary.get("request") or {}
+    # A setting that an earlier release lacked had its default.
+    if earlier | {"settings": asdict(Settings()) | earlier.get("settings", {})} != request:
         refuse_to_overwrite(folder, "results of other settings or input")
         return False
     wanted = {VIDEO: plan.extras.video, BAG: plan.extras.bag}

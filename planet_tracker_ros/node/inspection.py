@@ -19,6 +19,7 @@ from planet_tracker_ros.messages.transforms import OTHER_CLOCK
 from planet_tracker_ros.node import subscriptions
 from planet_tracker_ros.node.health import Health
 from planet_tracker_ros.node.inbox import Inbox
+from planet_tracker_ros.node.isolation import profile_variable
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import NODE_TOPICS, Topics, candidates, sole_candidates
 
@@ -118,7 +119,7 @@ def _listen(
             yield Finding(PROBLEM, texts[-1], ADVICE[subject])
     if abs(time.time() - seconds_of(image)) > OTHER_CLOCK:
         yield Finding(NOTE, "the stamps are not in wall time", "give use_sim_time:=true")
-    if len(image.data) > LARGE_IMAGE and not os.getenv("FASTRTPS_DEFAULT_PROFILES_FILE"):
+    if len(image.data) > LARGE_IMAGE and not os.getenv(profile_variable()):
         profile = shipped_file("config/fastdds_large_images.xml")
-        advice = f"for camera and node, export FASTRTPS_DEFAULT_PROFILES_FILE={profile}"
+        advice = f"for camera and node, export {profile_variable()}={profile}"
         yield Finding(NOTE, "Fast DDS's defaults lose or delay images this large", advice)

@@ -25,10 +25,12 @@ MOST_WAITING = 64  # a bag's times may stand still
 class Bag:
     """Its span goes by the times of recording, as the offsets of ros2 bag play do."""
 
-    def __init__(self, path: Path, settings: Settings, asked: Topics, span: Span) -> None:
+    def __init__(
+        self, path: Path, settings: Settings, asked: Topics, span: Span, preferred: Topics
+    ) -> None:
         self.settings, self.span, self.faults = settings, span, Faults()
         self.storage = storage = Storage(path, self.faults)
-        self.topics = find_topics(storage, asked, settings)
+        self.topics = find_topics(storage, asked, preferred, settings)
         self.length = storage.count(self.topics.image)
         self.rate = max(self.length - 1, 1) / max((storage.end - storage.start) * 1e-9, 1e-2)
 

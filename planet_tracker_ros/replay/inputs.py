@@ -23,6 +23,7 @@ class Reading:
     rig: Rig = field(default_factory=Rig)
     topics: Topics = Topics()
     span: Span = Span()
+    preferred: Topics = field(default=Topics(), repr=False)  # a preset's, where a bag has them
 
 
 def recordings_in(folder: Path) -> list[Path]:
@@ -50,7 +51,8 @@ def open_recording(path: Path, settings: Settings, reading: Reading | None = Non
 def _open_bag(path: Path, settings: Settings, reading: Reading) -> Recording:
     if reading.rig.rate or reading.rig.camera or reading.rig.pose:
         raise TrackerError("--fps, --camera and --pose are not for a bag, which has its own")
-    bag, sensor = Bag(path, settings, reading.topics, reading.span), settings.geometry
+    bag = Bag(path, settings, reading.topics, reading.span, reading.preferred)
+    sensor = settings.geometry
     if sensor in ("depth", "cloud") and not getattr(bag.topics, sensor):
         raise TrackerError(f"geometry is {sensor}, and {path} has no {sensor} topic")
     if settings.detector == "topic" and not bag.topics.proposals:

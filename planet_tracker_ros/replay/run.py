@@ -51,7 +51,7 @@ def track_recording(
         closing(track_ahead(tracker, frames)) as tracked,
     ):
         for frame, result, seconds in tqdm(
-            tracked, total=total, unit="frame", disable=not progress
+            tracked, total=total, unit="frame", disable=None if progress else True
         ):
             results.write(frame, result, seconds)
             if result.overflow:

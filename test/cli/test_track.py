@@ -4,12 +4,14 @@ import os
 import socket
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import av
 import cv2
 import numpy as np
 import pytest
 from helpers import ROOT, true_rows, write_detections, write_images
+from recordings import scene_rows, write_bag
 from scipy.spatial.transform import Rotation
 
 from planet_tracker_ros.cli.main import main
@@ -87,6 +89,7 @@ def test_a_video_is_tracked(command):
         (["--set", "detector=other.txt"], "cannot read other.txt"),
         (["--set", "detector=./other"], "no such folder"),
         (["--set", "geometry=ground"], "--camera and --pose"),
+        (["--preset", "realsens"], "nor one of drone"),
         (["--params", "absent.yaml"], "cannot read absent.yaml"),
         (["--camera", "det.txt"], "det.txt must hold"),
     ],
@@ -119,3 +122,37 @@ def test_an_unreachable_model_is_one_line(command):
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     assert line.startswith("error: cannot load the detector some/model")
+
+
+def test_a_log_gets_no_progress_bar(command, capsys):
+    assert main(command) == 0
+    assert "frame/s" not in capsys.readouterr().err
+
+
+def test_the_version_is_that_of_both_ros_packages(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    name, version = capsys.readouterr().out.split()
+    manifests = [ROOT / "package.xml", ROOT / "planet_tracker_msgs" / "package.xml"]
+    assert {ElementTree.parse(path).findtext("version") for path in manifests} == {version}
+    assert name == "planet-tracker"
+
+
+@pytest.mark.parametrize("name", ["track", "eval"])
+def test_a_preset_gives_its_settings_and_picks_its_camera_from_a_bag(command, name, tmp_path):
+    realsense = {
+        "/image": "/camera/camera/color/image_raw",
+        "/camera_info": "/camera/camera/color/camera_info",
+        "/depth": "/camera/camera/depth/image_rect_raw",
+    }
+    rows = list(scene_rows(SCENE, 3))
+    others = [row for row in scene_rows(ToyScene([]), 2) if row[0] in ("/image", "/depth")]
+    write_bag(tmp_path / "two", [(realsense.get(t, t), *rest) for t, *rest in rows] + others)
+    write_bag(tmp_path / "renamed", rows)
+    for bag in ("two", "renamed"):
+        options = ["--out", f"out/{bag}", *command[4:], "--set=max_range=9"]
+        assert main([name, bag, "--preset", "realsense", *options]) == 0
+        [path] = (tmp_path / "out" / bag).rglob("summary.json")
+        summary = json.loads(path.read_text())
+        assert (summary["frames"], summary["identities"]) == (3, 2)
+        assert (summary["settings"]["geometry"], summary["settings"]["max_range"]) == ("depth", 9)

@@ -25,8 +25,6 @@ def needs(name):
 
 @pytest.fixture
 def bridge():
-    if np.__version__ >= "2":
-        pytest.skip("cv_bridge does not work under NumPy 2")
     return needs("cv_bridge").CvBridge()
 
 

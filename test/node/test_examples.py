@@ -47,8 +47,6 @@ def test_the_sweeps_rays_cross_every_cell_that_a_track_can_mark():
 
 
 def test_the_consumer_reads_our_outputs_with_ross_libraries():
-    if np.__version__ >= "2":
-        pytest.skip("cv_bridge does not work under NumPy 2")
     for name in ("cv_bridge", "sensor_msgs_py", "tf_transformations", "tf2_ros"):
         pytest.importorskip(name, reason=f"{name} comes only with a ROS install")
     scene = ToyScene([Board(5, 1)])
