@@ -1,4 +1,5 @@
 # NOT YET RUN: nobody has built this image. It follows docs/install.md.
+# humble, jazzy or lyrical
 ARG ROS_DISTRO=jazzy
 FROM ros:${ROS_DISTRO}-ros-base AS workspace
 SHELL ["/bin/bash", "-c"]
@@ -12,9 +13,11 @@ RUN ln -s planet_tracker_ros/planet_tracker_msgs src/ \
     && apt-get update && rosdep update --rosdistro "$ROS_DISTRO" \
     && rosdep install --from-paths src --ignore-src -y -t buildtool -t build -t exec --skip-keys rviz2 \
     && rm -rf /var/lib/apt/lists/*
+# ROS is built against the system's NumPy: 1 on Humble and Jazzy, and 2 on Lyrical.
 RUN python3 -m venv --system-site-packages .venv && touch .venv/COLCON_IGNORE \
-    && .venv/bin/pip install -r src/planet_tracker_ros/requirements.txt onnxruntime \
-        "numpy<2" "setuptools<80"
+    && python -c 'import numpy; print(f"numpy=={numpy.__version__[0]}.*")' > constraints.txt \
+    && pip install -c constraints.txt -r src/planet_tracker_ros/requirements.txt onnxruntime \
+        "setuptools<80"
 
 COPY . src/planet_tracker_ros
 RUN . "/opt/ros/$ROS_DISTRO/setup.bash" && python -m colcon build
@@ -26,7 +29,8 @@ RUN apt-get update && rosdep install --from-paths src --ignore-src -y -t test \
     && rm -rf /var/lib/apt/lists/*
 WORKDIR /ws/src/planet_tracker_ros
 # tf_transformations uses transforms3d, and Ubuntu 22.04's does not import under NumPy 1.26.
-RUN pip install -r .setup/tools.txt "numpy<2" "transforms3d>=0.4.1" && pip install --no-deps trackeval
+RUN pip install -c /ws/constraints.txt -r .setup/tools.txt -r .setup/optional.txt \
+    "transforms3d>=0.4.1" && pip install --no-deps trackeval
 CMD [".github/test_with_ros.sh"]
 
 # The last stage is the default.

@@ -5,6 +5,7 @@ SOURCES := $(shell find planet_tracker_ros config launch models -type f -not -na
 PYTHON := $(shell .setup/python.sh)
 IDENTITY := $(PYTHON) $(ROS_DISTRO)
 
+unexport MAKEFLAGS # colcon runs a make of its own
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
 .PHONY: demo test lint setup
@@ -14,8 +15,8 @@ demo: setup
 test: setup
 	@$(ACTIVATE) python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
-lint: setup
-	@$(ACTIVATE) ruff check . && ruff format --check . && mypy
+lint: .venv/.installed
+	@. .venv/bin/activate && ruff check . && ruff format --check . && mypy
 
 setup: install/.package
 

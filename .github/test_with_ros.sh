@@ -20,7 +20,7 @@ cat "$log"
 
 # ROS's own pytest plugins do not load in a recent pytest.
 python -m pytest -p no:launch_testing -p no:launch_ros -ra "$@" | tee "$log"
-if grep ^SKIPPED "$log" | grep -vE "PLANET_TRACKER_DATA|cv_bridge does not know|has a GPU"; then
+if grep ^SKIPPED "$log" | grep -vE "PLANET_TRACKER_DATA|cv_bridge does not know|has a GPU|processor has no"; then
     echo "error: these tests must not skip on a full ROS" >&2
     exit 1
 fi

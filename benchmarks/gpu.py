@@ -1,6 +1,7 @@
 """Checks each GPU runtime against the CPU over a clip, then times it. It needs no data or network.
 
-The timed detector has DETR-R50's shape and random weights; the scene supplies the boxes.
+A small model of each of the hub's families is checked too. The timed detector has DETR-R50's shape
+and random weights; the scene supplies the boxes.
 """
 
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import small_models
 import torch
 from transformers import DetrConfig, DetrForObjectDetection, ResNetConfig
 
@@ -21,6 +23,7 @@ from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker import Tracker, load_tracker
 from planet_tracker_ros.tracker.assembly import checkpoint_of
+from planet_tracker_ros.tracker.probes import depth_probe, detector_probe
 
 SIZE, COMPARED, TIMED, OBJECTS = (1280, 720), 90, 800, 10
 
@@ -68,6 +71,25 @@ def variable_queries(crowd):
         return timings(Engine(checkpoint_of(Settings()), runtime), crowd, crowd)[2]
 
 
+def families_agree(runtime):
+    agreed = True
+    for family in small_models.DETECTORS + small_models.DEPTH_MODELS:
+        with tempfile.TemporaryDirectory() as folder:
+            small_models.save(family, folder)
+            make = detector_probe if family in small_models.DETECTORS else depth_probe
+            probe = make(Settings(detector=folder, depth_model=folder))
+            try:
+                outputs = probe.run(runtime), probe.run(open_runtime("torch", "cpu"))
+            except TrackerError as error:
+                print(f"  {family.__name__}: {error}")
+                agreed = False
+                continue
+        difference = probe.difference(*outputs)
+        print(f"  {family.__name__}: within {difference:.4f} of the CPU")
+        agreed &= difference <= probe.tolerance
+    return agreed
+
+
 def main(folder):
     scene, crowd = patrol(SIZE, 30), Crowd(OBJECTS, SIZE)
     frames = [scene.frame(number) for number in range(1, COMPARED + 1)]
@@ -88,6 +110,7 @@ def main(folder):
         print(report.format(*timings(loaded.engine, Prompted(loaded.detector, crowd), crowd)))
         ratio = timings(loaded.engine, crowd, crowd)[2] / variable_queries(crowd)
         print(f"  the tracker alone: {ratio:.2f}x a variable number of queries in eager PyTorch")
+        agreed.append(families_agree(loaded.engine.runtime))
     return bool(agreed) and all(agreed)
 
 

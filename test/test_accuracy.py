@@ -12,11 +12,12 @@ def export_only_what_runs(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("sequence", "hota", "switches", "metres"),
-    [(HALL, 74, 9, 0.1), (PAN, 59, 9, 0.2), (KITTI, 57, 2, 0.5)],
+    ("sequence", "runtime", "hota", "switches", "metres"),
+    # Each other image shape would take a minute to export.
+    [(HALL, "auto", 74, 9, 0.1), (PAN, "torch", 59, 9, 0.2), (KITTI, "torch", 57, 2, 0.5)],
 )
-def test_bags_keep_their_identities_and_positions(data, sequence, hota, switches, metres):
-    scores = sequence.measure(data, {})
+def test_bags_keep_their_identities_and_positions(data, sequence, runtime, hota, switches, metres):
+    scores = sequence.measure(data, {"runtime": runtime})
     assert scores["HOTA"] >= hota
     assert scores["switches"] <= switches
     assert scores["metres"] <= metres
@@ -24,4 +25,4 @@ def test_bags_keep_their_identities_and_positions(data, sequence, hota, switches
 
 
 def test_a_carried_camera_is_tracked_with_four_detector_runs_a_second(data):
-    assert MOT16.measure(data, {"detector_period": 0.25})["HOTA"] >= 49
+    assert MOT16.measure(data, {"detector_period": 0.25, "runtime": "torch"})["HOTA"] >= 49

@@ -11,14 +11,14 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
-        distro: [humble, jazzy]
+        distro: [humble, jazzy, lyrical]
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Make room for PyTorch
         run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet
       - run: docker build --target test --build-arg ROS_DISTRO=${{ matrix.distro }} -t tests .
