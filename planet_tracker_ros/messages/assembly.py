@@ -17,7 +17,7 @@ from planet_tracker_ros.messages.camera_info import camera_from_info, check_shap
 from planet_tracker_ros.messages.clouds import decode_cloud
 from planet_tracker_ros.messages.depth import decode_depth
 from planet_tracker_ros.messages.detections import decode_detections
-from planet_tracker_ros.messages.images import decode_image
+from planet_tracker_ros.messages.images import ImageDecoder
 from planet_tracker_ros.messages.locator import Locator
 from planet_tracker_ros.messages.outputs import TRACK_FRAME
 from planet_tracker_ros.messages.patience import Patience
@@ -37,6 +37,7 @@ class Assembler:
     ) -> None:
         self.settings, self.topics, self.warn = settings, topics, warn
         self.locator, self.timeline, self.tf_patience = Locator(settings), Timeline(), Patience()
+        self.decode_image = ImageDecoder()
         self.camera_info: Any = None
         self.depth_info: Any = None
         self.depths = Stream(topics.depth or "a depth topic", same_moment=0.015, tolerance=0.06)
@@ -91,7 +92,7 @@ class Assembler:
 
         def decode() -> Frame:
             origin = {"frame_id": image.header.frame_id, "stamp": nanoseconds_of(image)}
-            frame = Frame(decode_image(image), time, number, **origin)
+            frame = Frame(self.decode_image(image), time, number, **origin)
             for subject, add in steps.items():
                 if add and (frame.camera or subject in ("proposals", "camera")):
                     frame = self._attempt(subject, partial(add, frame)) or frame

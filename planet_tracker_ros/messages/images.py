@@ -35,6 +35,13 @@ ENCODINGS = {
 PLANAR = ("nv12", "nv21")  # half as many rows of colour follow the brightness
 
 
+class ImageDecoder:
+    """Decodes one camera's images, in order."""
+
+    def __call__(self, message: Any) -> np.ndarray:
+        return decode_image(message)
+
+
 def decode_image(message: Any) -> np.ndarray:
     pixels, encoding = _decompressed(message) if is_compressed(message) else _raw(message)
     if (conversion := ENCODINGS[encoding][2]) is None:

@@ -178,6 +178,8 @@ class Pipeline:
             output_frame=settings.world_frame if result.in_world else camera,
             tf_offset_s="static" if known == np.inf else offset,
         )
+        for subject, cause in result.faults.items():
+            health.warn(subject, cause)
         if result.overflow:
             health.count("overflow", result.overflow)
             health.warn("overflow", f"{result.overflow} objects found no slot: raise max_tracks")

@@ -39,6 +39,11 @@ class ProposalSource(ABC):
     is_slow = False  # whether it is worth a thread of its own
     midpoint = AUTOMATIC
 
+    @property
+    def fault(self) -> str:
+        """Why it may be missing objects, if it knows of a reason."""
+        return ""
+
     def configure(self, settings: Settings) -> None:
         """Take on the settings that may change at run time, or raise and change nothing."""
         self.midpoint = settings.detector_midpoint

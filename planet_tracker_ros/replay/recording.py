@@ -19,9 +19,11 @@ class Faults:
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
+        self.causes: dict[str, str] = {}  # the last of each subject
 
     def __call__(self, subject: str, text: str) -> None:
         self.counts[subject] += 1
+        self.causes[subject] = text
         if self.counts[subject] == 1:
             logger.warning("%s", text)
 

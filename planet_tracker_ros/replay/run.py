@@ -39,6 +39,7 @@ def track_recording(
     about = {
         **runtime.facts,
         "faults": recording.faults.counts,
+        "causes": recording.faults.causes,
         "settings": {**asdict(settings), "detector_period": tracker.detector_period},
         **({"request": request} if request else {}),
     }
@@ -54,6 +55,8 @@ def track_recording(
             tracked, total=total, unit="frame", disable=None if progress else True
         ):
             results.write(frame, result, seconds)
+            for subject, cause in result.faults.items():
+                recording.faults(subject, cause)
             if result.overflow:
                 recording.faults(
                     "overflow", f"frame {frame.number} has more objects than max_tracks"

@@ -74,6 +74,7 @@ class Tracker:
             geometry=moment.view.source,
             jump=jump or moved,
             class_names=names,
+            faults={"proposals": self.detector.fault} if self.detector.fault else {},
         )
 
     def catch_up(self, frame: Frame) -> bool:

@@ -1,7 +1,7 @@
 """What the tracker says about one frame."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -38,3 +38,4 @@ class Result:
     geometry: str = "none"  # where this frame's point map came from
     jump: Jump | None = None  # a frame of TF has jumped, and the tracks have moved with it
     class_names: Sequence[str] = ()  # all that the detector knows
+    faults: Mapping[str, str] = field(default_factory=dict)  # why output is withheld, by subject
