@@ -46,6 +46,8 @@
     # Vertical field of view, in degrees, of the camera that the depth model learnt from.
     # -1 means that of a published Depth Anything, and no correction for other models.
     depth_model_fov: -1.0
+    # Metres in one unit of a depth image. -1 means 0.001 for integers, and 1 for floats.
+    depth_scale: -1.0
     # Frame of the output.
     world_frame: "odom"
     # Continuous frame that holds the state.
@@ -57,7 +59,8 @@
     # Seconds added to an image's stamp to find its pose.
     camera_time_offset: 0.0
     # Axes of the frame that images are stamped with: z forward, or x forward and z up.
-    camera_axes: "optical"
+    # auto takes what TF shows.
+    camera_axes: "auto"
     # Seconds without an image after which the node withdraws its tracks.
     camera_timeout: 2.0
     # Which tracks get a TF frame.

@@ -108,6 +108,12 @@ class Settings:
         1.0,
         170.0,
     )
+    depth_scale: float = setting(
+        AUTOMATIC,
+        "Metres in one unit of a depth image. -1 means 0.001 for integers, and 1 for floats.",
+        1e-06,
+        1000.0,
+    )
     world_frame: str = setting("odom", "Frame of the output.")
     odom_frame: str = setting("odom", "Continuous frame that holds the state.")
     ground_height: float = setting(0.0, "The ground plane's z in odom_frame, in metres.", -1e7, 1e7)
@@ -116,9 +122,10 @@ class Settings:
         0.0, "Seconds added to an image's stamp to find its pose.", -10.0, 10.0
     )
     camera_axes: str = setting(
-        "optical",
-        "Axes of the frame that images are stamped with: z forward, or x forward and z up.",
-        *("optical", "x_forward"),
+        "auto",
+        "Axes of the frame that images are stamped with: z forward, or x forward and z up. "
+        "auto takes what TF shows.",
+        *("auto", "optical", "x_forward"),
     )
     camera_timeout: float = setting(
         2.0, "Seconds without an image after which the node withdraws its tracks.", 0.1, 3600.0

@@ -61,7 +61,7 @@ class Bearings:
 
 def _from_boxes(boxes: np.ndarray, camera: Camera) -> np.ndarray:
     directions = _unit(camera.rays(boxes[:, :2]))
-    angles = boxes[:, 2:] / camera.focal * directions[:, 2:].clip(min=WIDEST_COSINE)
+    angles = boxes[:, 2:] / camera.scales(np.maximum(directions, [-1, -1, WIDEST_COSINE]))
     return np.hstack([directions, np.log(angles.clip(*np.exp(LOG_ANGLES)))])
 
 
@@ -71,8 +71,9 @@ def _to_boxes(values: np.ndarray, camera: Camera) -> np.ndarray:
     aside = directions[:, 2] < WIDEST_COSINE
     directions[aside, :2] = _unit(directions[aside, :2] + [1e-6, 0])
     directions[aside, 2] = WIDEST_COSINE
-    sizes = np.exp(values[:, 3:]) * camera.focal / directions[:, 2:]
-    return np.hstack([camera.project(directions), sizes])
+    centres = camera.project(directions)
+    centres[aside] = Camera(camera.focal, camera.centre).project(directions[aside])
+    return np.hstack([centres, np.exp(values[:, 3:]) * camera.scales(directions)])
 
 
 def _scales(values: np.ndarray) -> np.ndarray:

@@ -46,7 +46,8 @@ def empty_point_map(size: tuple[int, int]) -> np.ndarray:
 def depth_ranging(depth: np.ndarray, camera: Camera, pose: Pose, size: tuple[int, int]) -> Ranging:
     """`depth` is aligned with the image, and of any size."""
     cells = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT).astype(np.float32)
-    return Ranging(ray_grid(camera, size), _upright(pose), cells, np.zeros(1, np.float32))
+    rays = ray_grid(camera, size)
+    return Ranging(rays, _upright(pose), cells * rays[2], np.zeros(1, np.float32))
 
 
 def ground_ranging(clearance: float, camera: Camera, pose: Pose, size: tuple[int, int]) -> Ranging:

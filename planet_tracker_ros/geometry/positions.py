@@ -14,6 +14,7 @@ GATE = 3.5
 LASTING_NOISE = 1.0  # share of a measurement's covariance
 SIDEWAYS_NOISE = 0.06  # in object sizes
 VAGUEST_RANGE = 0.5  # a range whose deviation is a larger share of it is no measurement
+MAX_UNMEASURED_SECONDS = 0.5  # a visible object then loses its position
 
 
 class Points(NamedTuple):
@@ -29,10 +30,15 @@ class Points(NamedTuple):
         ranges, deviations = centres[:, 2], centres[:, 3]
         valid = (ranges > 0) & (ranges <= max_range) & (deviations < VAGUEST_RANGE * ranges)
         points = np.zeros((len(centres), 3))
-        rays = camera.rays(centres[valid, :2].astype(float))
+        pixels = centres[valid, :2].astype(float)
+        rays = camera.rays(pixels)
         points[valid] = rays * (ranges[valid] / np.linalg.norm(rays, axis=1))[:, None]
-        sizes = boxes[:, 2:] / camera.focal * points[:, 2:]
-        return Points(points, np.where(valid, deviations + 0.01, 0), sizes)
+        valid[valid] = camera.is_valid(pixels, rays)
+        return Points(points, deviations + 0.01, boxes[:, 2:] / camera.scales(points)).only(valid)
+
+    def only(self, valid: np.ndarray) -> "Points":
+        """With the other rows zero."""
+        return Points(*(np.where(valid, part.T, 0).T for part in self))
 
     def take(self, rows: np.ndarray | slice) -> "Points":
         return Points(*(part[rows] for part in self))
@@ -49,9 +55,11 @@ class Positions:
     def __init__(self, count: int) -> None:
         self.filters = Filters(count, FADING)
         self.placed = np.zeros(count, bool)
+        self.unmeasured = np.zeros(count)  # seconds
         self.sizes, self.noises = np.zeros((count, 2)), np.zeros((count, 3, 3))
 
     def predict(self, seconds: float) -> None:
+        self.unmeasured += seconds
         rows = np.flatnonzero(self.placed)
         if len(rows):
             ones = np.ones((len(rows), 3))
@@ -69,7 +77,11 @@ class Positions:
         pull = np.where(old, 0.2, 1)[:, None]
         self.sizes[rows] += pull * (points.sizes - self.sizes[rows])
         self.noises[rows] += pull[..., None] * (noise - self.noises[rows])
-        self.placed[rows] = True
+        self.placed[rows], self.unmeasured[rows] = True, 0
+
+    def withdraw_stale(self, rows: np.ndarray) -> None:
+        """Of objects that are in view. A hidden one keeps its position, marked as a prediction."""
+        self.placed[rows] &= self.unmeasured[rows] <= MAX_UNMEASURED_SECONDS
 
     def move(self, shift: Pose) -> None:
         """Express everything in a frame that has jumped by `shift`."""

@@ -14,7 +14,8 @@ def register_depth(depth: np.ndarray, source: Camera, target: Camera, offset: Po
     width = min(MOST_CELLS, depth.shape[1])
     size = width, max(1, width * depth.shape[0] // depth.shape[1])
     depth = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    points = offset.apply((ray_grid(source, size) * depth)[:, depth > 0].T)
+    points = ray_grid(source, size) * depth
+    points = offset.apply(points[:, points[2] > 0].T)
     # Cells twice as large as the points' spacing leave no gaps between them.
     shape = (
         np.ceil(np.array(size) * source.focal / target.focal / 2).clip(1, MOST_CELLS).astype(int)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,7 @@ from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import Topics
 
 TRACKERS_FRAME = re.compile(rf"{TRACK_FRAME}\d+$")  # ours, or another tracker's
+ALIGNED = re.compile("aligned|registered")  # in the name of a depth topic
 
 
 class Assembler:
@@ -63,8 +64,7 @@ class Assembler:
             return False
         if self.camera_info is None:
             return True
-        ranges = self.clouds if self._range_source() == "cloud" else self.depths
-        if ranges.awaited(stamp):
+        if any(stream.awaited(stamp) for stream in self._range_streams(stamp)):
             return False
         known = self.locator.known_until(image)
         behind = known is not None and known < self.locator.time_of(image)
@@ -78,17 +78,19 @@ class Assembler:
         time, steps = self._time(image), dict[str, Addition | None]()
         if self.settings.detector == "topic":
             steps["proposals"] = self._attempt("proposals", lambda: self._proposals(image))
-        if camera := self._attempt("camera", self._camera):
+        camera = self._attempt("camera", self._camera)
+        if camera and self._attempt(
+            "axes", lambda: self.locator.find_mount(image, self.camera_info)
+        ):
             steps["camera"] = partial(_with_camera, camera, self.camera_info)
             if pose := self._attempt("pose", lambda: self._camera_pose(image)):
                 steps["pose"] = self._attempt("pose", lambda: self._in_world(image, pose))
-            if self.locator.looks_x_forward(image, pose):
-                doubt = f"{image.header.frame_id} does not look like an optical frame"
-                self.warn("axes", f"{doubt}: if its x is forward, set camera_axes to x_forward")
-            if (source := self._range_source()) == "depth":
-                steps[source] = self._attempt(source, lambda: self._depth(image, camera))
-            elif source == "cloud":
-                steps[source] = self._attempt(source, lambda: self._cloud(image, pose))
+            if doubts := self.locator.doubts(image):
+                self.warn("transform", "; ".join(doubts))
+            if self._uses_depth():
+                steps["depth"] = self._attempt("depth", lambda: self._depth(image, camera))
+            if self._uses_cloud():
+                steps["cloud"] = self._standby(partial(self._cloud, image, pose))
 
         def decode() -> Frame:
             origin = {"frame_id": image.header.frame_id, "stamp": nanoseconds_of(image)}
@@ -134,28 +136,58 @@ class Assembler:
         world_from_odom = self.locator.world_from_odom(image)
         return lambda frame: replace(frame, pose=pose, world_from_odom=world_from_odom)
 
-    def _range_source(self) -> str:
-        if self.settings.geometry == "auto":
-            return "cloud" if self.clouds.stamps and not self.depths.stamps else "depth"
-        return self.settings.geometry
+    def _uses_depth(self) -> bool:
+        only_a_cloud = (
+            self.settings.geometry == "auto" and self.clouds.stamps and not self.depths.stamps
+        )
+        return self.settings.uses("depth") and not only_a_cloud
+
+    def _uses_cloud(self) -> bool:
+        geometry = self.settings.geometry
+        return geometry == "cloud" or (geometry == "auto" and bool(self.clouds.stamps))
+
+    def _range_streams(self, stamp: float) -> list[Stream]:
+        """Those that an image waits for. A cloud stands in for depth that has stopped."""
+        has_depth = self._uses_depth() and self.depths.is_live(stamp)
+        if self._uses_cloud() and not has_depth:
+            return [self.clouds]
+        return [self.depths] if self._uses_depth() else []
+
+    def _standby(self, pick: Callable[[], Addition]) -> Addition:
+        """A cloud is decoded, and missed, only if the frame has no depth."""
+        try:
+            add = pick()
+        except TrackerError as error:
+            add = partial(_fail, error)
+        return lambda frame: frame if frame.depth is not None and frame.depth.any() else add(frame)
 
     def _depth(self, image: Any, camera: Camera) -> Addition:
         message = self.depths.nearest(seconds_of(image))
+        decode = partial(decode_depth, message, self.settings.depth_scale)
         if not (lens := self._depth_lens(image, message, camera)):
-            return partial(_with_aligned_depth, message)
+            return partial(_with_aligned_depth, decode)
         return lambda frame: replace(
-            frame, depth=register_depth(decode_depth(message), lens[0], camera, lens[1])
+            frame, depth=register_depth(decode(), lens[0], camera, lens[1])
         )
 
     def _depth_lens(self, image: Any, depth: Any, camera: Camera) -> tuple[Camera, Pose] | None:
         """The depth camera and its pose in the image's optical frame, unless they are aligned."""
+        frame, topic = depth.header.frame_id.lstrip("/"), self.topics.depth
         if self.depth_info is None:
-            return None
-        lens, frame = camera_from_info(self.depth_info, rectified=True), depth.header.frame_id
-        same = np.allclose([lens.focal, lens.centre], [camera.focal, camera.centre], atol=4e-3)
+            if frame in ("", image.header.frame_id.lstrip("/")) or ALIGNED.search(topic):
+                return None
+            missing = self.topics.depth_info or f"a camera_info beside {topic}"
+            raise TrackerError(
+                f"{topic} is in {frame}, unlike the image, and nothing has come on {missing}"
+            )
+        try:
+            lens = camera_from_info(self.depth_info, replace(self.topics, image=topic).rectified)
+        except TrackerError as error:
+            raise TrackerError(f"{self.topics.depth_info}: {error}") from error
+        same = _are_alike(lens, camera)
         if same and not self.locator.tree.connects(image.header.frame_id, frame):
             return None
-        offset = self.locator.depth_camera(image, depth)
+        offset = self.locator.depth_camera(image, depth, self.depth_info)
         return None if same and max(offset.gap(Pose())) < 1e-4 else (lens, offset)
 
     def _cloud(self, image: Any, pose: Pose | None) -> Addition:
@@ -177,7 +209,18 @@ def _with_camera(camera: Camera, info: Any, frame: Frame) -> Frame:
     return replace(frame, camera=camera)
 
 
-def _with_aligned_depth(message: Any, frame: Frame) -> Frame:
-    depth = decode_depth(message)
+@lru_cache(maxsize=8)
+def _are_alike(first: Camera, second: Camera) -> bool:
+    """Whether they show each direction in the same place, within the width of a cell."""
+    points = np.stack(np.meshgrid(*[np.linspace(0.1, 0.9, 3)] * 2), -1).reshape(-1, 2)
+    return np.allclose(second.project(first.rays(points)), points, atol=5e-3)
+
+
+def _fail(error: TrackerError, frame: Frame) -> Frame:
+    raise error
+
+
+def _with_aligned_depth(decode: Callable[[], np.ndarray], frame: Frame) -> Frame:
+    depth = decode()
     check_shape("without a camera_info of its own, it", depth.shape[::-1], frame.size)
     return replace(frame, depth=depth)

@@ -9,6 +9,7 @@ import numpy as np
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.pixels import decompress, is_compressed, raw_pixels
 from planet_tracker_ros.messages.rvl import decode_rvl
+from planet_tracker_ros.settings import AUTOMATIC
 
 ENCODINGS = {"32FC1": "f4", "64FC1": "f8", "16UC1": "u2", "mono16": "u2"}
 HEADER = struct.Struct("<iff")  # of compressedDepth
@@ -17,7 +18,8 @@ FARTHEST = 1e5
 ENOUGH_COLUMNS = 400  # a wider image is thinned: the point map has far fewer
 
 
-def decode_depth(message: Any) -> np.ndarray:
+def decode_depth(message: Any, scale: float = AUTOMATIC) -> np.ndarray:
+    """`scale` is the metres in one unit."""
     if is_compressed(message):
         depth = _decompressed(message)
     elif message.encoding in ENCODINGS:
@@ -25,8 +27,10 @@ def decode_depth(message: Any) -> np.ndarray:
     else:
         raise TrackerError(f"unknown depth encoding {message.encoding!r}")
     if depth.dtype.kind == "u":
-        return depth * MILLIMETRE
-    with np.errstate(invalid="ignore"):
+        return depth * (MILLIMETRE if scale == AUTOMATIC else np.float32(scale))
+    with np.errstate(invalid="ignore", over="ignore"):
+        if scale != AUTOMATIC:
+            depth = depth * scale
         return np.where((depth > 0) & (depth < FARTHEST), depth, 0).astype(np.float32, copy=False)
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from typing import Any
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.messages.patience import Patience
+from planet_tracker_ros.messages.patience import LONGEST_WAIT, Patience
 from planet_tracker_ros.messages.stamps import seconds_of
 
 KEPT = 30
@@ -26,6 +26,9 @@ class Stream:
 
     def awaited(self, stamp: float) -> bool:
         return self._owes(stamp) and self.patience.lasts(self.stamps[-1])
+
+    def is_live(self, stamp: float) -> bool:
+        return bool(self.stamps) and abs(stamp - self.stamps[-1]) < LONGEST_WAIT
 
     def nearest(self, stamp: float) -> Any:
         self._pass(stamp)

@@ -37,6 +37,7 @@ class ProposalSource(ABC):
     lags = False  # whether it may answer for a frame that has passed
     awaited: float | None = None  # that frame's time, if it knows
     is_slow = False  # whether it is worth a thread of its own
+    reads_image = False  # then it gets the image upright, and answers in that
     midpoint = AUTOMATIC
 
     @property

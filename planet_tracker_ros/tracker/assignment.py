@@ -9,6 +9,7 @@ from scipy.special import expit, softmax
 
 from planet_tracker_ros.network.records import Sightings, Verdict
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker.candidates import Candidates
 
 NEW = -1
 EDGE = 0.01  # in image widths
@@ -24,7 +25,11 @@ class Claim(NamedTuple):
 
 
 def claims_of(
-    sightings: Sightings, verdict: Verdict, settings: Settings, unlike: Callable[[int, int], bool]
+    sightings: Sightings,
+    verdict: Verdict,
+    settings: Settings,
+    unlike: Callable[[int, int], bool],
+    candidates: Candidates,
 ) -> list[Claim]:
     """The most confident first. `unlike(sighting, identity)` rules a match out."""
     rows = np.flatnonzero(sightings.active)
@@ -42,12 +47,16 @@ def claims_of(
             undecided[row] = abs(x - 0.5) + width / 2 > 0.5 - EDGE
     pairs = zip(*linear_sum_assignment(np.where(allowed, same, 0), maximize=True), strict=True)
     matches = {row: identity for row, identity in pairs if allowed[row, identity]}
+    enters = entry > settings.entry_threshold
+    modest = np.setdiff1d(np.flatnonzero(~enters), list(matches))
+    boxes, labels = sightings.proposed[rows[modest]], sightings.labels[rows[modest]]
+    enters[modest] = candidates.update(boxes, labels, entry[modest], settings.entry_threshold)
     claims = []
     for row in np.argsort(-entry, kind="stable"):
         sighting = rows[row]
         if row in matches:
             box = verdict.boxes[sighting, matches[row]]
             claims.append(Claim(sighting, matches[row], box, real[row]))
-        elif entry[row] > settings.entry_threshold and not undecided[row]:
+        elif enters[row] and not undecided[row]:
             claims.append(Claim(sighting, NEW, sightings.refined[sighting], entry[row]))
     return claims

@@ -15,6 +15,8 @@ class Moment(NamedTuple):
     stamp: float
     view: View
     encoded: Encoded
+    faults: dict[str, str]  # in its inputs, by subject
+    is_repeat: bool  # its picture is an earlier one
 
 
 class History:

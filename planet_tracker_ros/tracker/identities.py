@@ -57,6 +57,7 @@ class Identities:
         self.bearings.correct(rows[~new], boxes[~new], view.camera)
         if view.pose:
             self.positions.correct(rows, points, view.pose)
+        self.positions.withdraw_stale(rows)
         self.seen_at[rows] = time
 
     def confirm(

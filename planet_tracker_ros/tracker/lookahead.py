@@ -61,14 +61,16 @@ def _begun(
         if tracker.engine.runtime.replays:  # a GPU's buffers hold one frame
             yield frame, None, None
             continue
-        detecting = None
+        looked, detecting = _timed(tracker.look, frame), None
         if tracker.detector.is_slow and (
             frame.time < before or tracker.is_due(frame.time - detected_at)
         ):
-            detecting = detector.submit(_timed, tracker.detector.propose, frame)
+            detecting = detector.submit(
+                _timed, tracker.detector.propose, tracker.shown(frame, looked[0])
+            )
             detected_at = frame.time
         before = frame.time
-        yield frame, _timed(tracker.look, frame), detecting
+        yield frame, looked, detecting
 
 
 def _timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

@@ -9,8 +9,11 @@ import numpy as np
 from planet_tracker_ros.geometry.image_motion import turn_between
 from planet_tracker_ros.geometry.jumps import Jump, Odometry
 from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.geometry.upright import ROTATIONS
+from planet_tracker_ros.input_checks import PeopleHeights
 from planet_tracker_ros.network.architecture import Architecture
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.tracker.candidates import Candidates
 from planet_tracker_ros.tracker.identities import Identities
 from planet_tracker_ros.tracker.query_memory import QueryMemory
 from planet_tracker_ros.tracker.temporal_memory import TemporalMemory
@@ -32,6 +35,8 @@ class State:
         self.detected_at = -np.inf  # a stamp
         self.view: View | None = None
         self.odometry = Odometry()
+        self.candidates = Candidates()
+        self.people = PeopleHeights()
 
     def copy(self) -> "State":
         """It shares the numbering, so that no identity is given out twice."""
@@ -41,14 +46,22 @@ class State:
         """Forget who has passed the horizon, and predict where the rest are now."""
         seconds = 0.0 if self.stamp is None else stamp - self.stamp
         self.time += seconds
-        identities, jump = self.identities, self._follow_jump(view.pose) if view.pose else None
+        identities = self.identities
+        jump = self._follow_jump(view.pose @ ROTATIONS[view.turns]) if view.pose else None
         self.queries.release(identities.expire(self.time - identities.memory.horizon(stride)))
-        identities.predict(seconds, self._motion(view), self.view.pose if self.view else None)
+        motion = self._motion(view)
+        identities.predict(seconds, motion, self.view.pose if self.view else None)
+        self.candidates.move(motion, view.camera)
         self.stamp, self.view = stamp, view
         return jump
 
     def _follow_jump(self, pose: Pose) -> Jump | None:
         """If odometry was reset, move all that is remembered into its new frame."""
+        if self.view and (jump := self.odometry.jump_in_gap(self.time, pose, not self.view.pose)):
+            self.identities.positions.placed[:] = False
+            self.view, self.odometry = replace(self.view, pose=None), Odometry()
+            self.odometry.expected_instead(self.time, pose)
+            return jump
         expected = self.odometry.expected_instead(self.time, pose)
         if expected is None:
             return None

@@ -1,11 +1,12 @@
 """One frame's path through the network and the two memories."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from scipy.special import expit
 
-from planet_tracker_ros.geometry.boxes import area, clip_to_image, complete_cut_boxes
+from planet_tracker_ros.geometry.boxes import area, clip_to_image, complete_cut_boxes, to_corners
 from planet_tracker_ros.geometry.positions import Points
 from planet_tracker_ros.network.records import DetectQueries, Sightings
 from planet_tracker_ros.proposals.source import Proposals
@@ -20,6 +21,8 @@ from planet_tracker_ros.tracker.view import View
 PATIENCE = 0.2  # seconds that a track stays visible after the detector first misses it
 LOST_SECONDS = 1.2  # longer than the gap between the images of a slow camera
 LEAST_IN_VIEW = 0.15  # share of a box
+EDGE = 0.02  # in image sizes; a box this near an edge may go on beyond it
+PEOPLE = ("person", "pedestrian")
 
 
 class Step:
@@ -30,10 +33,11 @@ class Step:
     ) -> None:
         self.view, self.engine, self.settings, self.time = view, engine, settings, state.time
         self.queries, self.identities = state.queries, state.identities
+        self.candidates, self.people = state.candidates, state.people
         self.expected = self.identities.bearings.boxes(view.camera)
         self.encoded, self.overflow = encoded, 0
 
-    def run(self, proposals: Proposals | None) -> None:
+    def run(self, proposals: Proposals | None, class_names: Sequence[str]) -> None:
         if proposals is None:
             self._follow(None)
         else:
@@ -43,7 +47,7 @@ class Step:
             self._follow(detected.queries)
             sightings = self._sightings(detected)
             self._reseed(self._seat(self._identify(sightings), sightings), sightings)
-        self._observe()
+        self._observe(class_names)
 
     def _follow(self, proposals: DetectQueries | None) -> None:
         """Run the decoder, and see what each track query makes of its object."""
@@ -91,7 +95,8 @@ class Step:
         memories = self.identities.memories(self.view, followed, visibility, self.time, stride)
         verdict = self.engine.identify(sightings, memories)
         self.identities.note_detector_run(self.expected, self.time)
-        return claims_of(sightings, verdict, self.settings, partial(self._unlike, sightings))
+        unlike = partial(self._unlike, sightings)
+        return claims_of(sightings, verdict, self.settings, unlike, self.candidates)
 
     def _unlike(self, sightings: Sightings, sighting: int, identity: int) -> bool:
         """The ID decoder trusts a place too much: another object may have taken it meanwhile."""
@@ -132,11 +137,39 @@ class Step:
         identities.confirm(owners, sightings.labels[picks], sightings.logits[picks, 0], self.time)
         identities.memory.remember(owners, embeddings, self.time, self.settings.memory_stride)
 
-    def _observe(self) -> None:
+    def _observe(self, class_names: Sequence[str]) -> None:
         """Correct the filters of what was seen, and retire what has stayed hidden."""
-        self.points, visible = self.lifted.take(self.sources), self.visible
+        self.points, visible = (
+            self._believable(self.lifted.take(self.sources), class_names),
+            self.visible,
+        )
         rows = self.queries.owners[visible]
         self.identities.observe(
             rows, self.boxes[visible], self.points.take(visible), self.view, self.time
         )
         self.queries.retire(visible, self.settings.exit_frames)
+
+    def _believable(self, points: Points, class_names: Sequence[str]) -> Points:
+        """Without the measurements that cannot be right."""
+        valid = points.deviations > 0
+        if self.view.source == "ground":  # it places an object by its foot
+            valid &= to_corners(self.boxes)[:, 3] < 1 - EDGE
+        slots, heights, is_whole = self._people(class_names)
+        numbers = self.identities.numbers[self.queries.owners[slots]]
+        valid[slots] &= self.people.believable(self.time, numbers, heights, is_whole)
+        if self.people.all_wrong:
+            valid[:] = self.identities.positions.placed[:] = False
+        return points.only(valid)
+
+    def _people(self, class_names: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The slots of those who have a range, their heights, and who stands wholly in view."""
+        ranges, camera = self.decoded.centres[self.sources, 2], self.view.camera
+        slots = np.flatnonzero(self.visible & (ranges > 0) & (ranges <= self.settings.max_range))
+        labels = self.identities.labels[self.queries.owners[slots]]
+        slots = slots[np.array([class_names[label].lower() in PEOPLE for label in labels], bool)]
+        boxes = self.boxes[slots]
+        rays = camera.rays(boxes[:, :2])
+        centres = rays * (ranges[slots] / np.linalg.norm(rays, axis=1))[:, None]
+        widths, heights = (boxes[:, 2:] / camera.scales(centres)).T
+        in_view = (np.abs(to_corners(boxes) - 0.5) < 0.5 - EDGE).all(1)
+        return slots, heights, in_view & (heights > 2 * widths)

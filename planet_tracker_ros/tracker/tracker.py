@@ -7,6 +7,8 @@ from typing import NamedTuple
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.jumps import Jump, world_jump
 from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.geometry.upright import Roll, turned_boxes
+from planet_tracker_ros.input_checks import InputChecks
 from planet_tracker_ros.proposals.source import NOTHING, Proposals, ProposalSource
 from planet_tracker_ros.runtime.engine import Engine
 from planet_tracker_ros.settings import AUTOMATIC, Settings
@@ -15,8 +17,8 @@ from planet_tracker_ros.tracker.report import describe_tracks
 from planet_tracker_ros.tracker.state import State
 from planet_tracker_ros.tracker.step import Step
 from planet_tracker_ros.tracker.temporal_memory import SLACK
-from planet_tracker_ros.tracker.tracks import Result
-from planet_tracker_ros.tracker.view import DepthModel, View
+from planet_tracker_ros.tracker.tracks import Result, Track
+from planet_tracker_ros.tracker.view import DepthModel, View, turned_frame
 
 
 class Ahead(NamedTuple):
@@ -34,6 +36,7 @@ class Tracker:
     ) -> None:
         self.engine, self.detector, self.depth_model = engine, detector, depth_model
         self.numbers = count(1)
+        self.checks, self.roll = InputChecks(), Roll()
         self.configure(settings)
         self.reset()
 
@@ -47,6 +50,7 @@ class Tracker:
         self.state = State(self.settings, self.engine.architecture, self.numbers)
         self.history = History()
         self.world_from_odom: Pose | None = None
+        self.tracks: list[Track] = []
 
     def update(self, frame: Frame, ahead: Ahead | None = None, catch_up: bool = True) -> Result:
         """Track one frame. If time has jumped back, the tracker starts afresh.
@@ -60,21 +64,25 @@ class Tracker:
         if not self.detector.lags:
             self.history = History()
         moment, proposals = ahead.moment if ahead else self.look(frame), None
+        if moment.is_repeat:
+            return self._stand_still(moment)
         if self.is_due(frame.time - self.state.detected_at):
             proposals = ahead.proposals if ahead else None
             anchors = partial(self.engine.anchors, moment.encoded)
-            proposals = proposals or self.detector.propose_with(frame, anchors)
+            proposals = proposals or self.detector.propose_with(self.shown(frame, moment), anchors)
         step, jump = self._track(moment, proposals)
         names, moved = self.detector.class_names, self._world_jump(frame)
+        self.tracks = describe_tracks(step, frame, names)
+        faults = {"proposals": self.detector.fault, "depth": self.state.people.fault}
         return Result(
-            tracks=describe_tracks(step, frame, names),
+            tracks=self.tracks,
             in_world=moment.view.pose is not None,
             detector_ran=bool(proposals or overdue),
             overflow=step.overflow,
             geometry=moment.view.source,
             jump=jump or moved,
             class_names=names,
-            faults={"proposals": self.detector.fault} if self.detector.fault else {},
+            faults={subject: cause for subject, cause in faults.items() if cause} | moment.faults,
         )
 
     def catch_up(self, frame: Frame) -> bool:
@@ -89,9 +97,18 @@ class Tracker:
         return True
 
     def look(self, frame: Frame) -> Moment:
-        """The part of a frame's work that no other frame bears on."""
-        view = View.of(frame, self.settings, self.engine, self.depth_model)
-        return Moment(frame.time, view, self.engine.encode(view.image, view.ranging))
+        """The part of a frame's work that no track bears on. Frames must come in order."""
+        frame, faults, is_repeat = self.checks(frame, self.settings)
+        turns = self.roll.update(frame.pose)
+        view = View.of(
+            turned_frame(frame, turns), self.settings, self.engine, self.depth_model, turns
+        )
+        encoded = self.engine.encode(view.image, view.ranging)
+        return Moment(frame.time, view, encoded, faults, is_repeat)
+
+    def shown(self, frame: Frame, moment: Moment) -> Frame:
+        """The frame as the detector gets it."""
+        return turned_frame(frame, moment.view.turns) if self.detector.reads_image else frame
 
     def is_due(self, seconds: float) -> bool:
         """Whether the detector runs, that long after its last run."""
@@ -101,7 +118,8 @@ class Tracker:
         """Export and compile now all that frames of this size need. No track changes."""
         self.state = self.state.copy()  # out of the buffers that a GPU is about to reuse
         state, moment = State(self.settings, self.engine.architecture, count(1)), self.look(frame)
-        self.detector.propose_with(frame, partial(self.engine.anchors, moment.encoded))
+        anchors = partial(self.engine.anchors, moment.encoded)
+        self.detector.propose_with(self.shown(frame, moment), anchors)
 
         def steps() -> None:
             for proposals in (NOTHING, None):
@@ -115,6 +133,8 @@ class Tracker:
         return self.detector.default_period if period == AUTOMATIC else period
 
     def _track(self, moment: Moment, proposals: Proposals | None) -> tuple[Step, Jump | None]:
+        if proposals and not self.detector.reads_image:
+            proposals = proposals._replace(boxes=turned_boxes(proposals.boxes, moment.view.turns))
         if proposals:
             self.state.detected_at = moment.stamp
             self.history.forget_until(moment.stamp)
@@ -124,6 +144,14 @@ class Tracker:
         jump = self.state.advance(moment.stamp, moment.view, self.settings.memory_stride)
         return self._step(self.state, moment, proposals), jump
 
+    def _stand_still(self, moment: Moment) -> Result:
+        """An old picture says nothing new: the last tracks hold, until the camera has stalled."""
+        in_world = moment.view.pose is not None
+        had_pose = bool(self.state.view and self.state.view.pose)
+        tracks = self.tracks if "silence" not in moment.faults and in_world == had_pose else []
+        names = self.detector.class_names
+        return Result(tracks, in_world, False, 0, class_names=names, faults=moment.faults)
+
     def _world_jump(self, frame: Frame) -> Jump | None:
         if frame.pose is None:
             return None
@@ -132,5 +160,5 @@ class Tracker:
 
     def _step(self, state: State, moment: Moment, proposals: Proposals | None) -> Step:
         step = Step(state, moment.view, moment.encoded, self.engine, self.settings)
-        step.run(proposals)
+        step.run(proposals, self.detector.class_names)
         return step

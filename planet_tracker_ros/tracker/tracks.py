@@ -21,7 +21,7 @@ class Place:
 class Track:
     id: int
     class_name: str
-    score: float
+    score: float  # that it is real: the detector's calibrated confidence, over its last few boxes
     visible: bool  # a hidden track's box and place are predictions
     confirmed: bool  # the detector has seen it more than once
     box: np.ndarray  # left, top, width and height, in pixels from the image's corner

@@ -24,7 +24,9 @@ def move(assembler, time, x, parent="odom", child="camera"):
 
 
 def started(warnings, **settings):
-    assembler = Assembler(Settings(**settings), NODE_TOPICS, warnings.__setitem__)
+    assembler = Assembler(
+        Settings(**{"camera_axes": "optical"} | settings), NODE_TOPICS, warnings.__setitem__
+    )
     frame_at(assembler, 0.5)
     assembler.add_camera_info(info_message(8, 6, 8))
     warnings.clear()
@@ -117,7 +119,7 @@ def test_state_stays_in_odom_and_output_goes_to_the_world_frame():
 
 def test_a_fixed_camera_can_be_its_own_world():
     warnings = {}
-    assert frame_at(started(warnings, world_frame="camera"), 1).pose.is_unturned
+    assert frame_at(started(warnings, world_frame="camera", camera_axes="auto"), 1).pose.is_unturned
     assert "axes" not in warnings
 
 

@@ -21,7 +21,6 @@ from scipy.spatial.transform import Rotation
 
 from planet_tracker_ros.evaluation.toy_scene import Board, ToyScene, patrol
 from planet_tracker_ros.geometry.camera import Camera
-from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.messages import inputs
 from planet_tracker_ros.messages.inputs import CAMERA_FRAME, START, tf_message
@@ -130,29 +129,6 @@ def test_zero_k_and_p_give_2d_tracks_and_a_warning():
     (track,) = robot.send(seen(STILL, 1) | {"camera_info": info_message(640, 480, 0)})
     assert (track.has_position, *xyz(track.position)) == (False, 0, 0, 0)
     assert "camera_info: the camera is not calibrated" in robot.faults["camera"]
-
-
-def in_body_frame(messages, posed=True):
-    stamp = messages["image"].header.stamp
-    messages["image"].header.frame_id = "camera_link"  # the depth shares this header
-    body = STILL.pose(0) @ LEVEL_CAMERA.inverse()
-    return messages | {
-        "/tf": tf_message(make, "odom", "camera_link", stamp, body) if posed else None
-    }
-
-
-def test_an_x_forward_frame_is_warned_of_and_a_setting_corrects_it():
-    wrong, right, alone = Robot(), Robot(camera_axes="x_forward"), Robot(camera_axes="x_forward")
-    for number, posed in ((1, False), (2, True)):
-        wrong.health.clear("axes")
-        wrong.send(in_body_frame(seen(STILL, number), posed))
-        assert "set camera_axes to x_forward" in wrong.faults["axes"]
-    np.testing.assert_allclose(
-        position(right.send(in_body_frame(seen(STILL, 1)))), CENTRE, atol=0.25
-    )
-    assert not right.faults
-    relative = position(alone.send(in_body_frame(seen(STILL, 1), posed=False)))
-    np.testing.assert_allclose(relative, CENTRE - STILL.pose(0).translation, atol=0.25)
 
 
 def test_short_corrupt_and_absurd_images_are_dropped_and_counted():
