@@ -40,8 +40,9 @@ def choose_runtime(settings: Settings, probes: list[Probe], onnx_only: bool = Fa
                 expected = [probe.run(cpu) for probe in probes]
             if fault := _first_fault(runtime, probes, expected):
                 faults.append(f"{runtime}: {fault}")
-                logger.warning("passed over %s", faults[-1])
                 continue
+        for fault in faults:
+            logger.info("passed over %s", fault)
         return runtime
     asked = f"runtime={settings.runtime}, device={settings.device}"
     causes = "; ".join(faults) or "there is no NVIDIA driver"
@@ -79,7 +80,6 @@ def _candidates(settings: Settings, onnx_only: bool, faults: list[str]) -> Itera
             runtime = open_runtime(name, device, settings.precision)
         except Exception as error:  # ONNX Runtime's errors have no common base
             faults.append(f"{name} on {device}: {first_line(error)}")
-            logger.info("passed over %s", faults[-1])
             continue
         yield runtime
         if settings.precision == "auto" and runtime.precision == "fp16":
