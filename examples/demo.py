@@ -14,17 +14,18 @@ import yaml
 from tqdm import tqdm
 
 from planet_tracker_ros.cache import cache_entry, entry_name
+from planet_tracker_ros.cli.inputs import tracking_files
 from planet_tracker_ros.cli.options import add_input_options, reading_from, settings_from
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.track_array import result_from
 from planet_tracker_ros.node.isolation import isolate_ros
 from planet_tracker_ros.replay.inputs import open_recording
 from planet_tracker_ros.replay.run import peek, track_recording
-from planet_tracker_ros.results.folder import Extras, ResultFolder
+from planet_tracker_ros.results.folder import Extras, ResultFolder, check_folder
 from planet_tracker_ros.shell import run_command
 from planet_tracker_ros.tracker import load_tracker
 
-OUT = Path("demo")  # the only folder that it overwrites
+OUT = Path("demo")  # the only folder whose earlier results it replaces
 PETS = [
     *("--fps", "7", "--set", "geometry=ground", "--set", "classes=person"),
     *("--camera", str(Path(__file__).with_name("pets_camera.yaml"))),
@@ -87,7 +88,10 @@ def main():
         options = parser.parse_args([str(sample_clip()), *PETS, *sys.argv[1:]])
     settings = settings_from(options)
     recording = open_recording(options.input, settings, reading_from(options))
-    extras = Extras(video=True, overwrite=options.out == OUT)
+    extras = Extras(
+        video=True, overwrite=options.out == OUT, inputs=tracking_files(options, settings)
+    )
+    check_folder(options.out, extras)
     if find_spec("rclpy"):
         play_to_node(recording, settings, options.out, extras)
     else:

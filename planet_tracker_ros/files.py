@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from planet_tracker_ros.errors import TrackerError
-
 
 @contextmanager
 def atomic_path(target: Path) -> Iterator[Path]:
@@ -18,11 +16,6 @@ def atomic_path(target: Path) -> Iterator[Path]:
         draft = Path(folder) / target.name
         yield draft
         os.replace(draft, target)
-
-
-def check_empty(folder: Path) -> None:
-    if folder.exists() and any(folder.iterdir()):
-        raise TrackerError(f"{folder} is not empty: choose another --out")
 
 
 def shipped_file(name: str) -> Path:

@@ -1,6 +1,7 @@
 """Track and score one sequence or a tree of them, and write a report."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 from planet_tracker_ros.cli import options as shared
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from planet_tracker_ros.cli.inputs import option_files
     from planet_tracker_ros.evaluation.evaluate import evaluate
     from planet_tracker_ros.evaluation.plan import Plan, named_paths, variants_of
     from planet_tracker_ros.evaluation.sequences import find_sequences
@@ -43,13 +45,14 @@ def run(options: argparse.Namespace) -> None:
     variants = variants_of(settings, options.sweep) if options.sweep or not options.tracks else {}
     if options.sweep and not any(sequence.truth for sequence in sequences):
         raise TrackerError(f"a sweep needs ground truth, and {options.input} has no gt/gt.txt")
+    inputs = tuple(file.resolve() for file in option_files(options, settings))
     plan = Plan(
         out=options.out.resolve(),
         variants={name: _anchored(variant) for name, variant in variants.items()},
         given=named_paths(options.tracks + options.compare, list(variants)),
         settings=settings,
         reading=shared.reading_from(options),
-        extras=shared.extras_from(options),
+        extras=replace(shared.extras_from(options), inputs=inputs),
         rules=options.rules,
         tracks_topic=options.tracks_topic,
         alone=len(sequences) == 1,

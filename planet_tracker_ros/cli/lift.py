@@ -5,7 +5,6 @@ from pathlib import Path
 
 from planet_tracker_ros.cli.options import add_input_options, reading_from, settings_from
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import check_empty
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    import shutil
     from dataclasses import replace
 
     from planet_tracker_ros.evaluation.sequences import find_sequences
@@ -41,20 +39,14 @@ def run(options: argparse.Namespace) -> None:
     sequence, *others = find_sequences(options.input)
     if others:
         raise TrackerError(f"{options.input} holds {1 + len(others)} sequences: name one")
-    check_empty(options.out)
     additions = [read_da3(options.da3)] if options.da3 else []
     if options.trajectory:
         source = sequence.source or options.input
         recording = open_recording(source, Settings(geometry="none"), reading)
         additions.append(read_trajectory(options.trajectory, own_clock=isinstance(recording, Bag)))
     sequence = replace(sequence, truth=options.labels or sequence.truth)
-    centres = lift(sequence, settings, reading, options.out, additions)
-    if centres is None:
-        shutil.rmtree(options.out)
-        raise TrackerError(
-            "no labelled frame has a calibration, a pose and geometry: it needs depth, a cloud, "
-            "--da3, or --camera with geometry=ground or monocular"
-        )
+    centres = lift(sequence, settings, reading, options.out, additions, needs_geometry=True)
+    assert centres is not None
     print(
         f"{centres[:, 5].sum():.0f} of {len(centres)} centres are valid; "
         f"see {options.out / 'check.png'}"

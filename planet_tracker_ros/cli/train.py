@@ -57,6 +57,7 @@ def run(options: argparse.Namespace) -> None:
         raise TrackerError(
             f"starting at {next(iter(stages))} needs --weights from the stage before"
         )
+    from planet_tracker_ros.cli.inputs import option_files
     from planet_tracker_ros.training.stages import Request, train
     from planet_tracker_ros.training.team import joined_team
 
@@ -73,6 +74,6 @@ def run(options: argparse.Namespace) -> None:
         reading=reading_from(options),
     )
     with joined_team() as team:
-        train(request, options.out, team, started)
+        train(request, options.out, team, started, option_files(options, request.settings))
         if team.leads:
             print(options.out / "model.safetensors")

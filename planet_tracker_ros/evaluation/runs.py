@@ -1,29 +1,30 @@
 """Makes or finds each run's tracks for one sequence."""
 
-import hashlib
-import json
 import logging
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
-from planet_tracker_ros.bags.files import is_bag
+from planet_tracker_ros.bags.files import is_bag, storage_files
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.plan import Plan
 from planet_tracker_ros.evaluation.recorded import read_recorded
+from planet_tracker_ros.evaluation.request import describe_request, is_same_request
 from planet_tracker_ros.evaluation.sequences import Sequence
 from planet_tracker_ros.evaluation.tracked import Tracked, read_tracked
 from planet_tracker_ros.proposals.remembered import Remembered
+from planet_tracker_ros.replay.input_files import recording_files, settings_files
 from planet_tracker_ros.replay.inputs import open_recording
 from planet_tracker_ros.replay.recording import Recording
 from planet_tracker_ros.replay.run import track_recording
-from planet_tracker_ros.results.folder import BAG, VIDEO, read_summary, refuse_to_overwrite
+from planet_tracker_ros.results.folder import check_folder
+from planet_tracker_ros.results.summary import BAG, VIDEO, read_summary, results_in
+from planet_tracker_ros.results.tables import TABLES
 from planet_tracker_ros.settings import Settings
-from planet_tracker_ros.topics import Topics
 from planet_tracker_ros.tracker import Tracker, load_tracker
-from planet_tracker_ros.tracker.assembly import checkpoint_of
+from planet_tracker_ros.writing import digest_of
 
 # Variants that agree in these can share their networks and their detections.
 LOADED = (
@@ -34,22 +35,50 @@ logger = logging.getLogger(__name__)
 
 
 def make_runs(sequence: Sequence, plan: Plan) -> None:
-    """Track what an earlier evaluation has not finished."""
+    """Track what an earlier evaluation has not finished from this input and with this code."""
+    if not plan.variants:
+        return
     loaded: Tracker | None = None
-    input_bytes, extras = _input_bytes(sequence, plan), replace(plan.extras, overwrite=True)
+    loaded_for = ""
+    recorded = recording_files(sequence.source) if sequence.source else []
+    digests = [digest_of(file) for file in recorded]
     for name, asked in sorted(plan.variants.items(), key=lambda item: _loaded(item[1])):
         settings, folder = settings_for(sequence, asked), folder_of(sequence, name, plan)
-        request = _request(settings, plan, input_bytes)
-        if not plan.extras.overwrite and _is_finished(folder, request, plan):
-            logger.info("%s is finished", folder)
-            continue
+        request = describe_request(sequence, asked, settings, plan.reading, digests)
+        inputs = (*plan.extras.inputs, *recorded, *settings_files(settings))
+        extras = replace(plan.extras, overwrite=True, inputs=inputs)
+        if not plan.extras.overwrite and (summary := read_summary(folder)):
+            if not is_same_request(summary.get("request", {}), request, settings, plan.reading):
+                raise TrackerError(
+                    f"{folder} already holds results of other settings or input: "
+                    "give --overwrite, or another --out"
+                )
+            kept = {path.name for path in results_in(folder)}
+            extras = replace(extras, video=extras.video or VIDEO in kept)
+            extras = replace(extras, bag=extras.bag or BAG in kept)
+            is_current = summary["request"].get("digest") == request["digest"]
+            if is_current and not summary["partial"] and kept.issuperset(extras.names):
+                logger.info("%s is finished", folder)
+                continue
+        check_folder(folder, extras)
         recording = open_sequence(sequence, plan, settings)
-        if not loaded or _loaded(loaded.settings) != _loaded(settings):
-            loaded = load_tracker(settings)
+        if not loaded or loaded_for != _loaded(asked):
+            loaded = _load_for(sequence, replace(settings, classes=asked.classes))
+            loaded_for = _loaded(asked)
             if len(plan.variants) > 1 and settings.detector not in ("topic", "none"):
                 loaded.detector = Remembered(loaded.detector)
+        settings = replace(settings, classes=loaded.settings.classes)
         tracker = Tracker(settings, loaded.engine, loaded.detector, loaded.depth_model)
         track_recording(recording, tracker, folder, extras, plan.alone, request)
+
+
+def given_files(sequence: Sequence, plan: Plan) -> list[Path]:
+    """What scoring reads, but for our own runs: the labels, and the tracks that the user gave."""
+    files = sequence.label_files
+    for root in plan.given.values():
+        for path in _places(sequence, root, plan.alone):
+            files += storage_files(path) or [path, *(path / name for name in TABLES)]
+    return [file for file in files if file.is_file()]
 
 
 def read_run(sequence: Sequence, name: str, plan: Plan) -> Tracked:
@@ -100,36 +129,19 @@ def _loaded(settings: Settings) -> str:
     return repr([settings.geometry == "monocular", *(getattr(settings, name) for name in LOADED)])
 
 
-def _input_bytes(sequence: Sequence, plan: Plan) -> int:
-    source = sequence.source or sequence.folder
-    inside = (path for path in source.rglob("*") if plan.out not in path.parents)
-    files = [source] if source.is_file() else inside
-    return sum(file.stat().st_size for file in files if file.is_file() and file.parent.name != "gt")
-
-
-def _request(settings: Settings, plan: Plan, input_bytes: int) -> Any:
-    """All that the tracks depend on, in the form that JSON gives back."""
-    model = checkpoint_of(settings)
-    read = [model, *sorted(model.glob("model.*")), Path(settings.detector)]
-    request = {
-        "settings": asdict(settings),
-        "reading": repr(plan.reading),
-        "input_bytes": input_bytes,
-        "files": [hashlib.sha256(file.read_bytes()).hexdigest() for file in read if file.is_file()],
-    }
-    if plan.reading.preferred != Topics():
-        request["preferred"] = asdict(plan.reading.preferred)
-    return json.loads(json.dumps(request))
-
-
-def _is_finished(folder: Path, request: Any, plan: Plan) -> bool:
-    summary = read_summary(folder)
-    if summary.get("partial"):
-        return False
-    earlier = summary.get("request") or {}
-    # A setting that an earlier release lacked had its default.
-    if earlier | {"settings": asdict(Settings()) | earlier.get("settings", {})} != request:
-        refuse_to_overwrite(folder, "results of other settings or input")
-        return False
-    wanted = {VIDEO: plan.extras.video, BAG: plan.extras.bag}
-    return all((folder / name).exists() for name in wanted if wanted[name])
+def _load_for(sequence: Sequence, settings: Settings) -> Tracker:
+    """Without `classes`, it tracks those of the labels that its detector knows."""
+    tracker = load_tracker(settings)
+    if settings.classes or settings.detector == "topic":  # another node's names are not known yet
+        return tracker
+    wanted, known = sequence.benchmark_classes, []
+    for name in filter(None, wanted.split(",")):
+        try:
+            tracker.configure(replace(settings, classes=name))
+            known.append(name)
+        except TrackerError:
+            logger.warning("%s: the detector has no class %r", sequence.name, name)
+    tracker.configure(settings)
+    with suppress(TrackerError):
+        tracker.configure(replace(settings, classes=",".join(known) or sequence.layout_classes))
+    return tracker

@@ -50,6 +50,8 @@ class Scoreboard:
         self.combined = [
             line for run in runs if scored[run] for line in _lines(COMBINED, run, scored[run])
         ]
+        firsts = {name: each[runs[0]] for name, each in verdicts.items()}
+        self.notes = [f"{name}: {first.note}" for name, first in firsts.items() if first.note]
         self.shown = self.lines + self.combined * (len(verdicts) > 1)
         self.columns = [
             name for name in HEADINGS if any(name in line.scores for line in self.lines)
@@ -69,10 +71,11 @@ class Scoreboard:
         rows = [["Sequence", "Run", *(HEADINGS[name][0] for name in self.columns)]]
         rows += [[line.subject, line.run, *line.cells(self.columns)] for line in self.shown]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(
+        table = (
             "  ".join(f"{cell:{'<' if i < 2 else '>'}{widths[i]}}" for i, cell in enumerate(row))
             for row in rows
         )
+        return "\n".join([*table, *self.notes])
 
 
 def _lines(sequence: str, run: str, verdicts: list[Verdict]) -> list[Line]:

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.evaluation.truth import check_identities
-from planet_tracker_ros.mot_columns import BOX, FRAME, IDENTITY
-from planet_tracker_ros.results.folder import read_summary
+from planet_tracker_ros.evaluation.truth import UNNAMED, check_frames, check_identities, is_within
+from planet_tracker_ros.mot_columns import BOX, FRAME, IDENTITY_OR_NONE
+from planet_tracker_ros.results.summary import read_summary
 from planet_tracker_ros.text_files import read_table, read_text
 
 PLACE = ("x", "y", "z", "vx", "vy", "xx", "xy", "yy")
@@ -28,8 +28,10 @@ class Tracked:
     frames: np.ndarray  # frame, stamp, and the camera's x and y
     latency: np.ndarray  # frame and milliseconds
 
-    def between(self, first: int, last: int) -> "Tracked":
-        kept = (self.rows[:, 0] >= first) & (self.rows[:, 0] <= last)
+    def within(self, frames: range) -> "Tracked":
+        return self.take(is_within(self.rows[:, 0], frames))
+
+    def take(self, kept: np.ndarray) -> "Tracked":
         return replace(
             self, rows=self.rows[kept], classes=self.classes[kept], places=self.places[kept]
         )
@@ -38,10 +40,14 @@ class Tracked:
 def read_tracked(path: Path) -> Tracked:
     """From any tracker's file of MOTChallenge rows, or from a folder of our results."""
     file = path / "tracks.txt" if path.is_dir() else path
-    rows = read_table(file, (FRAME, IDENTITY, *BOX))
+    rows = read_table(file, (FRAME, IDENTITY_OR_NONE, *BOX))
     check_identities(file, rows)
     ours = file.name == "tracks.txt"
-    if ours and read_summary(file.parent).get("partial"):
+    summary = read_summary(file.parent) if ours else {}
+    if not summary:
+        check_frames(file, rows[:, 0])
+    rows = rows[rows[:, 1] >= 0]
+    if summary.get("partial"):
         logger.warning("%s is from an interrupted run, so its later frames count as missed", file)
 
     def table(name: str, *columns: str) -> tuple[list[dict[str, str]], np.ndarray]:
@@ -51,10 +57,10 @@ def read_tracked(path: Path) -> Tracked:
 
     records, numbers = table("tracks.csv", "frame", "id", *PLACE)
     details = {
-        (n[0], n[1]): (r.get("class", "object"), n[2:])
+        (n[0], n[1]): (r.get("class", UNNAMED), n[2:])
         for r, n in zip(records, numbers, strict=True)
     }
-    found = [details.get((frame, identity), ("object", NOWHERE)) for frame, identity in rows[:, :2]]
+    found = [details.get((frame, identity), (UNNAMED, NOWHERE)) for frame, identity in rows[:, :2]]
     return Tracked(
         rows,
         np.array([name for name, _ in found], object),

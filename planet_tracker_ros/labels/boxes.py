@@ -7,13 +7,15 @@ import numpy as np
 
 from planet_tracker_ros.evaluation.truth import (
     KITTI_COUNTED,
+    NAMES,
     is_classless,
     read_mot_boxes,
+    read_names,
     read_truth,
+    with_identities,
 )
-from planet_tracker_ros.text_files import Column, read_text
+from planet_tracker_ros.text_files import Column
 
-NAMES = "labels.txt"  # beside gt.txt, a class's name on each line, as CVAT writes it
 IGNORED = -1
 KITTI_NAMES, KITTI_VISIBILITY = ["car", "person"], (1.0, 0.6, 0.3, 0.6)  # by level of occlusion
 
@@ -41,17 +43,14 @@ def read_labels(path: Path, sole_name: str) -> Labels:
     """`sole_name` is for files that name no classes. There, only class 1 is to be tracked."""
     if path.parent.name == "label_02":
         return _kitti_labels(path)
-    table, listed = read_mot_boxes(path, Column("visibility", default=1)), path.with_name(NAMES)
-    names = (
-        [line.strip() for line in read_text(listed).splitlines() if line.strip()]
-        if listed.exists()
-        else [sole_name]
-    )
+    table = read_mot_boxes(path, Column("visibility", default=1))
+    names = read_names(path) or [sole_name]
     classless = is_classless(table)
     classes = np.zeros(len(table), int) if classless else table[:, 7].astype(int) - 1
-    counted = (table[:, 6] != 0) & (classes >= 0) & (classes < len(names))
+    counted = (table[:, 1] >= 0) & (table[:, 6] != 0) & (classes >= 0) & (classes < len(names))
     visibility = np.where(classless | (table[:, 8] < 0), 1, table[:, 8].clip(max=1))
-    return Labels(table[:, :6], np.where(counted, classes, IGNORED), visibility, names)
+    rows = with_identities(table[:, :6])
+    return Labels(rows, np.where(counted, classes, IGNORED), visibility, names)
 
 
 def _kitti_labels(path: Path) -> Labels:
@@ -59,7 +58,5 @@ def _kitti_labels(path: Path) -> Labels:
     kinds = (row[2].lower() for row in truth.kitti_rows)
     classes = [KITTI_COUNTED.index(kind) if kind in KITTI_COUNTED else IGNORED for kind in kinds]
     visibility = [KITTI_VISIBILITY[int(row[4]) % 4] for row in truth.kitti_rows]
-    rows = truth.rows[:, :6].copy()
-    nameless = rows[:, 1] < 0
-    rows[nameless, 1] = rows[:, 1].max(initial=0) + 1 + np.arange(nameless.sum())
+    rows = with_identities(truth.rows[:, :6])
     return Labels(rows, np.array(classes, int), np.array(visibility), KITTI_NAMES)

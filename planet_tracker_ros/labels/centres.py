@@ -1,5 +1,6 @@
 """A 3D centre for each labelled box: measured in each frame, then settled along its path."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -55,9 +56,14 @@ class Centres:
         ]
         self.measured.append(np.column_stack(parts))
 
-    def settle(self) -> np.ndarray:
-        """Rows of COLUMNS; u, v and range say where the camera sees the centre."""
+    def settle(self, unplaced: Sequence[int] = ()) -> np.ndarray:
+        """Rows of COLUMNS; u, v and range say where the camera sees the centre.
+
+        In the `unplaced` frames the camera was not at its pose, so they have no centres.
+        """
         measured = np.vstack([np.empty((0, 6)), *self.measured])
+        lost = np.isin(measured[:, 0], unplaced)
+        measured[lost, 5] = 0
         table = np.zeros((len(measured), len(COLUMNS)))
         table[:, :2], doubts = measured[:, :2], np.zeros(len(measured))
         times = np.array([self.cameras[number][0] for number in measured[:, 0]])
@@ -65,6 +71,7 @@ class Centres:
             table[mine, 2:5], doubts[mine] = smooth(
                 times[mine], measured[mine, 2:5], measured[mine, 5]
             )
+        table[lost, 2:5], doubts[lost] = 0, np.inf
         for row in (table[index] for index in np.flatnonzero(np.isfinite(doubts))):
             _, camera, pose = self.cameras[row[0]]
             local = pose.inverse().apply(row[None, 2:5])

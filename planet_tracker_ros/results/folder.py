@@ -12,22 +12,38 @@ from typing import Any, Protocol
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.files import atomic_path
 from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.results.summary import (
+    BAG,
+    COUNTS,
+    DRAFT,
+    FORMAT_VERSION,
+    NAMES,
+    SUMMARY,
+    VIDEO,
+    results_in,
+)
 from planet_tracker_ros.results.tables import TABLES, Tables
 from planet_tracker_ros.settings import Settings
-from planet_tracker_ros.text_files import read_json
 from planet_tracker_ros.tracker import Result
+from planet_tracker_ros.writing import check_outputs, digest_of, protect_inputs
 
-FORMAT_VERSION = 1
-SUMMARY, VIDEO, BAG = "summary.json", "tracks.mp4", "tracks_bag"
-NAMES = (SUMMARY, *TABLES, VIDEO, BAG)
+SPARE_BYTES = 1500  # for what the summary gains during a run
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Extras:
+    """What a run writes besides its tables, and what it may replace."""
+
     video: bool = False
     bag: bool = False
     overwrite: bool = False
+    inputs: tuple[Path, ...] = ()  # the files that it reads
+
+    @property
+    def names(self) -> list[str]:
+        """Of the outputs beside the summary."""
+        return [*TABLES, *[VIDEO] * self.video, *[BAG] * self.bag]
 
 
 class Writer(Protocol):
@@ -36,17 +52,13 @@ class Writer(Protocol):
     def close(self) -> None: ...
 
 
-def refuse_to_overwrite(folder: Path, what: str = "results") -> None:
-    if any((folder / name).exists() for name in NAMES):
-        raise TrackerError(f"{folder} already holds {what}: give --overwrite, or another --out")
-
-
-def read_summary(folder: Path) -> dict[str, Any]:
-    """Empty if there is none."""
-    summary = read_json(folder / SUMMARY) if (folder / SUMMARY).exists() else {}
-    if summary.get("format_version", 0) > FORMAT_VERSION:
-        raise TrackerError(f"{folder / SUMMARY} is from a newer release")
-    return summary
+def check_folder(folder: Path, extras: Extras) -> list[Path]:
+    """Raise unless a run may write there. Return the earlier results, which it replaces."""
+    protect_inputs((folder / name for name in NAMES), extras.inputs)
+    earlier = results_in(folder)
+    written = [folder / name for name in (SUMMARY, *extras.names)]
+    check_outputs([*written, *earlier], ours=earlier, asked=extras.overwrite)
+    return earlier
 
 
 class ResultFolder:
@@ -59,14 +71,22 @@ class ResultFolder:
         extras: Extras,
         about: dict[str, Any],
     ) -> None:
-        if not extras.overwrite:
-            refuse_to_overwrite(folder)
+        for path in check_folder(folder, extras):
+            if path.is_dir():
+                shutil.rmtree(path)
+            elif path.name != SUMMARY:
+                path.unlink()
         self.folder, self.started, self.newest = folder, time.perf_counter(), 0
-        counts = dict.fromkeys(("frames", "seconds", "identities", "detector_runs", "overflow"), 0)
-        self.summary = {"format_version": FORMAT_VERSION, "partial": True, **counts, **about}
-        self._save_summary()
-        shutil.rmtree(folder / BAG, ignore_errors=True)
-        (folder / VIDEO).unlink(missing_ok=True)
+        self.summary = {
+            "format_version": FORMAT_VERSION,
+            "partial": True,
+            **dict.fromkeys(COUNTS, 0),
+            **about,
+            "files": dict.fromkeys(extras.names),
+        }
+        with atomic_path(folder / SUMMARY) as draft:
+            size = draft.write_bytes(self._encoded_summary())
+        (folder / DRAFT).write_bytes(b" " * (size + SPARE_BYTES))
         with ExitStack() as stack:
             self.tables = stack.enter_context(closing(Tables(folder)))
             self.writers: list[Writer] = []
@@ -82,9 +102,28 @@ class ResultFolder:
             self.opened = stack.pop_all()
 
     def write(self, frame: Frame, result: Result, seconds: float | None = None) -> None:
-        self.tables.write(frame, result, seconds)
-        for writer in self.writers:
-            writer.write(frame, result)
+        try:
+            self.tables.write(frame, result, seconds)
+            self._count(result)
+            for writer in self.writers:
+                writer.write(frame, result)
+        except OSError as error:
+            raise self._write_error(error) from error
+
+    def __enter__(self) -> "ResultFolder":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        try:
+            self.opened.close()
+            self.summary["partial"] = bool(failure)
+        except OSError as error:
+            if not failure:
+                raise self._write_error(error) from error
+        finally:
+            self._finish_summary()
+
+    def _count(self, result: Result) -> None:
         newcomers = [track.id for track in result.tracks if track.id > self.newest]
         self.newest = max(newcomers, default=self.newest)
         more = {
@@ -96,20 +135,19 @@ class ResultFolder:
         for name, count in more.items():
             self.summary[name] += count
 
-    def __enter__(self) -> "ResultFolder":
-        return self
+    def _finish_summary(self) -> None:
+        summary, folder = self.summary, self.folder
+        summary["seconds"] = round(time.perf_counter() - self.started, 3)
+        summary["files"] = {name: digest_of(folder / name) for name in summary["files"]}
+        with (folder / DRAFT).open("r+b") as draft:
+            draft.write(self._encoded_summary())
+            draft.truncate()
+        (folder / DRAFT).replace(folder / SUMMARY)
+        if summary["partial"]:
+            logger.warning("stopped after %d frames: %s is partial", summary["frames"], folder)
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        self.opened.close()
-        self.summary.update(
-            partial=bool(failure), seconds=round(time.perf_counter() - self.started, 3)
-        )
-        self._save_summary()
-        if failure:
-            logger.warning(
-                "stopped after %d frames: %s is partial", self.summary["frames"], self.folder
-            )
+    def _encoded_summary(self) -> bytes:
+        return (json.dumps(self.summary, indent=2) + "\n").encode()
 
-    def _save_summary(self) -> None:
-        with atomic_path(self.folder / SUMMARY) as draft:
-            draft.write_text(json.dumps(self.summary, indent=2) + "\n")
+    def _write_error(self, error: OSError) -> TrackerError:
+        return TrackerError(f"cannot write to {self.folder}: {error.strerror}")

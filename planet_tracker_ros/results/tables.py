@@ -1,4 +1,4 @@
-"""The text files of a run. Each frame is written whole, so a killed run leaves them valid."""
+"""The text files of a run. Each frame is written whole, so a run that stops leaves them valid."""
 
 import csv
 import io
@@ -25,28 +25,41 @@ TABLES = {
 
 class Tables:
     def __init__(self, folder: Path) -> None:
-        self.files = {name: (folder / name).open("wb") for name in TABLES}
-        for name, columns in TABLES.items():
-            self._add(name, [",".join(columns)] if columns else [])
+        self.files = {name: (folder / name).open("xb", buffering=0) for name in TABLES}
+        self.sizes = dict.fromkeys(TABLES, 0)  # up to the last whole frame
+        self._add({name: [",".join(columns)] for name, columns in TABLES.items() if columns})
 
     def write(self, frame: Frame, result: Result, seconds: float | None) -> None:
         number, pose = frame.number, frame.world_pose
         start, boxes = f"{number},{frame.time:.6f}", [(t, _box(t)) for t in result.tracks]
-        self._add(
-            "tracks.txt",
-            (f"{number},{t.id},{box},{t.score:.3f},-1,-1,-1" for t, box in boxes if t.visible),
-        )
-        self._add("tracks.csv", (f"{start},{_cells(t, box, result.in_world)}" for t, box in boxes))
-        self._add("frames.csv", [f"{start},{_metres(pose.translation if pose else None)}"])
-        self._add("latency.csv", [f"{number},{1e3 * seconds:.2f}"] if seconds else [])
+        lines: dict[str, Iterable[str]] = {
+            "tracks.txt": (
+                f"{number},{t.id},{box},{t.score:.3f},-1,-1,-1" for t, box in boxes if t.visible
+            ),
+            "tracks.csv": (f"{start},{_cells(t, box, result.in_world)}" for t, box in boxes),
+            "frames.csv": [f"{start},{_metres(pose.translation if pose else None)}"],
+            "latency.csv": [f"{number},{1e3 * seconds:.2f}"] if seconds else [],
+        }
+        self._add(lines)
 
     def close(self) -> None:
         for file in self.files.values():
             file.close()
 
-    def _add(self, name: str, lines: Iterable[str]) -> None:
-        self.files[name].write("".join(f"{line}\n" for line in lines).encode())
-        self.files[name].flush()
+    def _add(self, lines: dict[str, Iterable[str]]) -> None:
+        """To every table, or to none."""
+        sizes = dict(self.sizes)
+        try:
+            for name, rows in lines.items():
+                data = "".join(f"{row}\n" for row in rows).encode()
+                sizes[name] += len(data)
+                while data:  # a disk that fills takes a part, and fails on the rest
+                    data = data[self.files[name].write(data) :]
+        except OSError:
+            for name, size in self.sizes.items():
+                self.files[name].truncate(size)
+            raise
+        self.sizes = sizes
 
 
 def _cells(track: Track, box: str, in_world: bool) -> str:

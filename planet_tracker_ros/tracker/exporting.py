@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import atomic_path, check_empty
+from planet_tracker_ros.files import atomic_path
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.network.checkpoint import header_of
 from planet_tracker_ros.proposals.given import GivenProposals
@@ -21,6 +21,7 @@ from planet_tracker_ros.runtime.torch_runtime import TorchRuntime
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.assembly import checkpoint_of
 from planet_tracker_ros.tracker.tracker import Tracker
+from planet_tracker_ros.writing import check_empty
 
 
 class Recorder(TorchRuntime):

@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,7 @@ from planet_tracker_ros.training.run import MODEL, STATE, Run
 from planet_tracker_ros.training.scenes.footage import Material
 from planet_tracker_ros.training.state import Progress, load_state, part_of
 from planet_tracker_ros.training.team import Team
+from planet_tracker_ros.writing import check_outputs
 
 STAGES: dict[str, Callable[[Run, Any, float], None]] = {
     **{name: partial(train_on_labels, name) for name in LABELLED},
@@ -51,9 +52,14 @@ class Request:
     reading: Reading
 
 
-def train(request: Request, folder: Path, team: Team, started: float) -> Progress:
-    """Go on with whatever the folder holds of the same request. `started` is by time.monotonic."""
-    recipe, (progress, saved) = request.recipe, _progress(request, folder, team)
+def train(
+    request: Request, folder: Path, team: Team, started: float, inputs: Iterable[Path] = ()
+) -> Progress:
+    """Go on with whatever the folder holds of the same request.
+
+    `started` is by time.monotonic, and `inputs` are the files that the options name.
+    """
+    recipe, (progress, saved) = request.recipe, _progress(request, folder, team, inputs)
     if team.size > 1 and "identities" in recipe.stages:
         raise TrackerError("the identities stage uses every core itself: run it without torchrun")
     data: Any = request.inputs
@@ -103,21 +109,37 @@ def _seconds_left(allowed: float, share_ahead: float, started: float) -> float:
 
 
 def _progress(
-    request: Request, folder: Path, team: Team
+    request: Request, folder: Path, team: Team, inputs: Iterable[Path]
 ) -> tuple[Progress, dict[str, torch.Tensor]]:
     asked = json.loads(json.dumps({**asdict(request), "processes": team.size}, default=str))
     found: tuple[Progress, dict[str, torch.Tensor]] = Progress(asked), {}
+    checkpoints = {name: folder / f"{name}.safetensors" for name in request.recipe.stages}
+    ours = []
     if (folder / STATE).exists():
         found = load_state(folder / STATE)
-        if changed := [name for name in asked if asked[name] != found[0].request.get(name)]:
+        earlier = found[0].request
+        for name in ("settings", "reading"):
+            earlier[name] = _completed(earlier[name], asked[name])
+        if changed := [name for name in asked if asked[name] != earlier.get(name)]:
             raise TrackerError(
                 f"{folder} holds a run with other {', '.join(changed)}: choose another --out"
             )
+        # A stage's checkpoint is written just before the state says that it is finished.
+        begun = list(checkpoints.values())[: len(found[0].stages) + 1]
+        ours = [path for path in (folder / STATE, folder / MODEL, *begun) if not path.is_symlink()]
+    outputs = [folder / STATE, folder / MODEL, *checkpoints.values()]
+    check_outputs(outputs, inputs=inputs, ours=ours, asked=True)
+    if ours:
         logger.info("going on with the run in %s", folder)
-    elif (folder / MODEL).exists():
-        raise TrackerError(f"{folder / MODEL} exists: choose another --out")
     team.leaders(None)  # nobody writes until all have read
     return found
+
+
+def _completed(earlier: Any, asked: Any) -> Any:
+    """With what is asked for now, where an earlier release had no such setting or option."""
+    if not (isinstance(earlier, dict) and isinstance(asked, dict)):
+        return earlier
+    return {name: _completed(earlier.get(name, value), value) for name, value in asked.items()}
 
 
 def _first_network(request: Request, classes: tuple[str, ...]) -> TrackerNetwork:

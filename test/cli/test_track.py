@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -95,7 +96,7 @@ def test_a_video_is_tracked(command):
     ],
 )
 def test_a_fault_is_one_line_and_keeps_old_results(command, extra, cause, capsys, tmp_path):
-    (tmp_path / "out").mkdir()
+    shutil.copytree(ROOT / "test/results/release_0_1/s/exit_frames=3", tmp_path / "out")
     (tmp_path / "out" / "tracks.txt").write_text("old")
     assert main([*command, *extra, *["--overwrite"] * bool(extra)]) == 1
     (line,) = capsys.readouterr().err.splitlines()

@@ -3,12 +3,14 @@ import numpy as np
 import pytest
 from helpers import write_images
 from lifting import lifting_errors
-from recordings import write_labels
+from recordings import scene_rows, write_bag, write_labels
 from scipy.spatial.transform import Rotation
 
 from planet_tracker_ros.cli.main import main
-from planet_tracker_ros.evaluation.toy_scene import patrol
+from planet_tracker_ros.evaluation.toy_scene import ToyScene, patrol
+from planet_tracker_ros.evaluation.truth import read_truth
 from planet_tracker_ros.geometry.point_map import LEVEL_CAMERA
+from planet_tracker_ros.labels.stillness import StillnessCheck
 from planet_tracker_ros.labels.trajectories import covered_shares, is_valid, smooth
 
 SCENE, FRAMES = patrol((320, 240)), 8
@@ -76,6 +78,50 @@ def test_a_ground_plane_and_a_trajectory_file_place_the_boxes(footage, tmp_path)
 def test_without_geometry_nothing_is_written(footage, tmp_path, capsys):
     assert main(["lift", str(footage), "--out", str(tmp_path / "out")]) == 1
     assert "it needs depth" in capsys.readouterr().err and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("turning", "valid"), [(0.0, 1), (0.3, 0)])
+def test_without_a_pose_only_a_still_camera_gives_world_centres(tmp_path, caplog, turning, valid):
+    scene = ToyScene(SCENE.boards, lambda time: turning * time, (160, 120))
+    write_labels(tmp_path / "s", scene, 4)
+    write_bag(tmp_path / "s/bag", (row for row in scene_rows(scene, 4) if "tf" not in row[0]))
+    (tmp_path / "s/gt/labels.txt").write_text("car\nboard")
+    rows = np.loadtxt(tmp_path / "s/gt/gt.txt", delimiter=",")
+    rows[:, 7] = 2
+    np.savetxt(tmp_path / "s/gt/gt.txt", [*rows, [1, -1, 5, 5, 9, 9, 1, 1, 1]], delimiter=",")
+    assert main(["lift", str(tmp_path / "s"), "--out", str(tmp_path / "out")]) == 0
+    centres = np.loadtxt(tmp_path / "out/gt/centers.csv", delimiter=",", skiprows=1)
+    assert centres[:, 5].tolist() == [valid] * 12
+    assert ("the camera moves and no pose says how" in caplog.text) == (not valid)
+    lifted = read_truth(tmp_path / "out/gt/gt.txt")
+    assert (lifted.counted_names, len(lifted.counted)) == (["board"], 12)
+
+
+@pytest.mark.parametrize(
+    ("zoom", "shift", "unplaced"),
+    [
+        (lambda n: 1, lambda n: 0, []),
+        (lambda n: 1, lambda n: 9 * (n == 7), [7]),
+        (lambda n: 1, lambda n: 0.25 * n, list(range(20))),
+        (lambda n: 1 + 0.004 * n, lambda n: 0, list(range(20))),
+    ],
+    ids=["still", "one jolt", "slow pan", "driving ahead"],
+)
+def test_a_camera_is_still_while_its_background_is_whatever_the_light(zoom, shift, unplaced):
+    check, rng, image = StillnessCheck(), np.random.default_rng(0), ToyScene([]).frame(1).image
+    image = cv2.resize(image, (256, 192))
+    for n in range(20):
+        warp = cv2.getRotationMatrix2D((128, 96), 0, zoom(n)) + [[0, 0, shift(n)], [0, 0, 0]]
+        seen = cv2.warpAffine(image, warp, (256, 192), borderMode=cv2.BORDER_REFLECT)
+        seen = (1 - n / 50) * seen + rng.normal(0, 1, seen.shape)
+        check.add(n, seen.astype(np.uint8), LEVEL_CAMERA, np.empty((0, 4)))
+    assert check.unplaced() == unplaced
+
+
+def test_a_label_after_the_last_image_is_refused_by_its_line(footage, tmp_path, capsys):
+    (footage / "gt/gt.txt").write_text("1,1,5,5,9,9\n5000000,1,5,5,9,9\n")
+    assert main(["lift", str(footage), "--out", str(tmp_path / "out")]) == 1
+    assert "line 2: frame 5000000 is after the last of 8 images" in capsys.readouterr().err
 
 
 def test_kittis_lidar_lifts_most_cars_to_within_a_metre(data, tmp_path):

@@ -35,7 +35,7 @@ class Panel:
 
 def draw_panels(plan: Plan, judged: tuple[Sequence, dict[str, Verdict]]) -> list[Panel]:
     sequence, verdicts = judged
-    runs = {name: read_run(sequence, name, plan).between(*verdicts[name].ends) for name in verdicts}
+    runs = {name: read_run(sequence, name, plan).within(verdicts[name].frames) for name in verdicts}
     switches = {name: _switches(verdict) for name, verdict in verdicts.items()}
     rows = [
         row for found in switches.values() for switch in found[:MOST_SWITCHES] for row in switch

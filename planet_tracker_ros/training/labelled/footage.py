@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
+from planet_tracker_ros.evaluation.truth import labelled_frames
 from planet_tracker_ros.labels.boxes import IGNORED, Labels
 from planet_tracker_ros.labels.centres import COLUMNS
 from planet_tracker_ros.messages.pixels import decompress
-from planet_tracker_ros.text_files import read_json, read_table
+from planet_tracker_ros.text_files import read_json, read_table, read_text
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,17 @@ class Footage:
 
 
 def sequence_footage(images: list[Path], rate: float, labels: Labels, folder: Path) -> Footage:
-    if (last := labels.rows[:, 0].max(initial=0)) > len(images):
-        raise TrackerError(f"{folder} has {len(images)} images, and labels up to frame {last:.0f}")
+    """Of the frames that the labels cover. The objects in the others would pass for background."""
+    info, frames = folder / "seqinfo.ini", labelled_frames(labels.rows[:, 0])
+    if info.exists() and "labels=model-labelled" in read_text(info):
+        frames = range(1, len(images) + 1)
     lifted = (folder / "points").is_dir() and (folder / "gt" / "centers.csv").exists()
     table = read_table(folder / "gt" / "centers.csv", COLUMNS) if lifted else ()
-    centres = {(int(row[0]), int(row[1])): row[7:] for row in table if row[5]}
-    return Footage(images, rate, labels.take(np.argsort(labels.rows[:, 0], kind="stable")), centres)
+    numbers = {frame: number for number, frame in enumerate(frames, 1)}
+    centres = {(numbers[r[0]], int(r[1])): r[7:] for r in table if r[5] and r[0] in numbers}
+    labels = labels.take(np.argsort(labels.rows[:, 0], kind="stable"))
+    labels.rows[:, 0] = [numbers[frame] for frame in labels.rows[:, 0]]
+    return Footage([images[frame - 1] for frame in frames], rate / frames.step, labels, centres)
 
 
 def still_footage(folder: Path) -> list[Footage]:

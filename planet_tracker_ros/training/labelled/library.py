@@ -9,15 +9,21 @@ import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.sequences import Sequence, find_sequences
+from planet_tracker_ros.evaluation.truth import check_frames
+from planet_tracker_ros.files import atomic_path
 from planet_tracker_ros.labels.boxes import IGNORED, read_labels
 from planet_tracker_ros.labels.lifting import lift, sole_name
 from planet_tracker_ros.replay.footage import ImageFolder
+from planet_tracker_ros.replay.input_files import recording_files
 from planet_tracker_ros.replay.inputs import Reading, open_recording
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.text_files import read_text
 from planet_tracker_ros.training.labelled.footage import Footage, sequence_footage, still_footage
 from planet_tracker_ros.training.team import Team
+from planet_tracker_ros.writing import digest_of
 
 HELD_OUT, MOST_HELD_OUT = 0.1, 300  # share of each sequence, and frames of all
+SOURCES = "sources.txt"  # in a prepared sequence: the digests of the files that it was made from
 logger = logging.getLogger(__name__)
 
 
@@ -76,15 +82,28 @@ def _footage(path: Path, settings: Settings, reading: Reading, folder: Path) -> 
         return
     for sequence in find_sequences(path):
         if not _is_ready(sequence, settings, reading):
-            if not (prepared := folder / sequence.name).exists():
-                lift(sequence, settings, reading, prepared)
-            (sequence,) = find_sequences(prepared)
+            sequence = _prepared(sequence, settings, reading, folder / sequence.name)
         assert sequence.source and sequence.truth
         images = open_recording(sequence.source, Settings(), Reading())
         assert isinstance(images, ImageFolder)
         labels = read_labels(sequence.truth, sole_name(settings))
+        check_frames(sequence.truth, labels.rows[:, 0], images.length)
         rate = reading.rig.rate or images.rate
         yield sequence_footage(images.paths, rate, labels, sequence.folder)
+
+
+def _prepared(sequence: Sequence, settings: Settings, reading: Reading, folder: Path) -> Sequence:
+    """Written as labelled images, unless an earlier run has done so from the same files."""
+    files = recording_files(sequence.source) if sequence.source else []
+    digests = "".join(f"{digest_of(file)}\n" for file in (*files, *sequence.label_files))
+    if not folder.exists():
+        lift(sequence, settings, reading, folder)
+        with atomic_path(folder / SOURCES) as draft:
+            draft.write_text(digests)
+    elif (folder / SOURCES).exists() and read_text(folder / SOURCES) != digests:
+        raise TrackerError(f"{folder} was made from other images or labels: choose another --out")
+    (prepared,) = find_sequences(folder)
+    return prepared
 
 
 def _is_ready(sequence: Sequence, settings: Settings, reading: Reading) -> bool:

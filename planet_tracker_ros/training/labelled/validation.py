@@ -7,7 +7,7 @@ import numpy as np
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.tracked import PLACE, Tracked
-from planet_tracker_ros.evaluation.truth import Truth
+from planet_tracker_ros.evaluation.truth import DISTRACTOR, Truth
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.labels.boxes import IGNORED
 from planet_tracker_ros.settings import Settings
@@ -15,7 +15,6 @@ from planet_tracker_ros.tracker import Tracker, load_tracker
 from planet_tracker_ros.training.labelled.anchor_losses import LEAST_VISIBLE
 from planet_tracker_ros.training.labelled.footage import Footage
 
-DISTRACTOR = 8  # MOT17's class for what is neither asked for nor punished
 logger = logging.getLogger(__name__)
 
 
@@ -35,7 +34,7 @@ def _truth(footage: Footage) -> Truth:
     labels = footage.labels
     counted = (labels.classes != IGNORED) & (labels.visibility > LEAST_VISIBLE)
     rows = np.column_stack([labels.rows, np.ones(len(counted)), np.where(counted, 1, DISTRACTOR)])
-    return Truth("mot17", rows, {}, []).between(footage.first, len(footage.images))
+    return Truth("mot17", rows, {}, []).within(range(footage.first, len(footage.images) + 1))
 
 
 def _tracked(tracker: Tracker, footage: Footage) -> Tracked:

@@ -6,8 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from planet_tracker_ros.evaluation.truth import check_frames
 from planet_tracker_ros.geometry.boxes import from_corners
-from planet_tracker_ros.text_files import read_sequence_number, read_table
+from planet_tracker_ros.mot_columns import BOX, FRAME, IDENTITY_OR_NONE
+from planet_tracker_ros.text_files import read_sequence_number, read_table, read_text
 from planet_tracker_ros.training.scenes.actors import Actor, random_cast
 from planet_tracker_ros.training.scenes.randomness import Sway, log_uniform
 from planet_tracker_ros.training.scenes.shot import OUT_OF_SIGHT, Shot
@@ -23,12 +25,12 @@ class Trajectories:
 
     @staticmethod
     def read(folder: Path) -> "Trajectories":
-        rows = read_table(
-            folder / "gt" / "gt.txt", ("frame", "id", "left", "top", "width", "height")
-        )
-        height, rate = (
-            read_sequence_number(folder / "seqinfo.ini", n) for n in ("imHeight", "frameRate")
-        )
+        path, info = folder / "gt" / "gt.txt", folder / "seqinfo.ini"
+        rows = read_table(path, (FRAME, IDENTITY_OR_NONE, *BOX))
+        height, rate = (read_sequence_number(info, name) for name in ("imHeight", "frameRate"))
+        stated = "seqlength" in read_text(info).lower()
+        check_frames(path, rows[:, 0], int(stated and read_sequence_number(info, "seqLength")))
+        rows = rows[rows[:, 1] >= 0]
         _, objects = np.unique(rows[:, 1], return_inverse=True)
         boxes = np.full((int(rows[:, 0].max()), objects.max() + 1, 4), np.nan)
         boxes[rows[:, 0].astype(int) - 1, objects] = _centred(rows[:, 2:6])

@@ -1,0 +1,34 @@
+/**:
+  ros__parameters:
+    model: ''
+    detector: topic
+    detector_period: -1.0
+    wait_for_detector: false
+    detector_megapixels: -1.0
+    detector_tiles: 1
+    detector_midpoint: -1.0
+    tracker_megapixels: -1.0
+    classes: ''
+    entry_threshold: 0.8
+    exit_threshold: 0.5
+    exit_frames: 3
+    identity_threshold: 0.6
+    likeness_threshold: 0.65
+    max_tracks: 8
+    memory_size: 30
+    memory_stride: 12
+    geometry: auto
+    depth_model: depth-anything/Depth-Anything-V2-Metric-Indoor-Small-hf
+    world_frame: odom
+    odom_frame: odom
+    ground_height: 0.0
+    max_range: 80.0
+    camera_time_offset: 0.0
+    camera_axes: optical
+    camera_timeout: 2.0
+    tf_frames: confirmed
+    tf_prefix: ''
+    autostart: true
+    runtime: torch
+    device: auto
+    precision: auto
