@@ -29,6 +29,7 @@ def describe_request(
         "preferred": {role: topic for role, topic in asdict(reading.preferred).items() if topic},
         "span": repr(reading.span),
         "rate": rig.rate,
+        "camera": rig.camera is not None,
         "pose": rig.pose and [rig.pose.translation.tolist(), rig.pose.rotation.tolist()],
     }
     files = [digest_of(file) for file in settings_files(settings)]

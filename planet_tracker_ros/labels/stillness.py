@@ -4,12 +4,15 @@ import cv2
 import numpy as np
 
 from planet_tracker_ros.geometry.boxes import to_corners
+from planet_tracker_ros.geometry.image_motion import thumbnail
 from planet_tracker_ros.geometry.pose import Pose
-from planet_tracker_ros.geometry.resizing import fitted_size, resize
 
-PIXELS = 256 * 192
-MAX_SHIFT = 1.5  # pixels at that size, which is about a third of a degree
-MAX_CORNERS = 200
+# In pixels of a thumbnail, where one is about a quarter of a degree:
+PATCH = 5  # to each side of a corner
+SEARCH = 3
+MAX_SHIFT = 1
+MIN_CORRELATION = 0.6
+MAX_CORNERS = 120
 MIN_CORNERS = 8
 MAX_MOVED_SHARE = 0.1  # of the frames; fewer are a passing lorry or a gust
 POSE_TOLERANCE = 1e-3  # metres, and radians
@@ -22,7 +25,7 @@ class StillnessCheck:
         self.first_pose: Pose | None = None
         self.pose_changes = False
         self.reference = np.empty((0, 0), np.uint8)
-        self.corners = np.empty((0, 2), np.float32)
+        self.corners = np.empty((0, 2), int)
         self.moved: dict[int, bool] = {}  # by frame
 
     def add(self, number: int, image: np.ndarray, pose: Pose, objects: np.ndarray) -> None:
@@ -32,7 +35,7 @@ class StillnessCheck:
         largest = max(np.abs(change.translation).max(), np.abs(change.rotation - np.eye(3)).max())
         self.pose_changes |= largest > POSE_TOLERANCE
         if not self.pose_changes:
-            self.moved[number] = self._has_moved(_normalized(image), objects)
+            self.moved[number] = self._has_moved(thumbnail(image), objects)
 
     def unplaced(self) -> list[int]:
         """The frames in which the camera was not at its pose: all, unless they are few."""
@@ -46,32 +49,31 @@ class StillnessCheck:
         if len(self.corners) < MIN_CORNERS:
             found = cv2.goodFeaturesToTrack(grey, MAX_CORNERS, 0.01, 8, mask=background)
             self.reference = grey
-            self.corners = self.corners if found is None else found.reshape(-1, 2)
+            self.corners = self.corners if found is None else found.reshape(-1, 2).astype(int)
             return False
         if grey.shape != self.reference.shape:
             return True
-        x, y = self.corners.astype(int).T
-        starts = self.corners[background[y, x] > 0]
-        if len(starts) < MIN_CORNERS:  # objects hide it, so the last answer stands
+        in_view = [(x, y) for x, y in self.corners.tolist() if background[y, x]]
+        if len(in_view) < MIN_CORNERS:  # objects hide it, so the last answer stands
             return next(reversed(self.moved.values()))
-        ends, found, _ = cv2.calcOpticalFlowPyrLK(
-            self.reference, grey, starts, starts.copy(), winSize=(13, 13), maxLevel=2
-        )
-        stayed = (found[:, 0] > 0) & (np.linalg.norm(ends - starts, axis=1) < MAX_SHIFT)
-        return bool(stayed.mean() < 0.5)
+        return sum(self._has_stayed(grey, x, y) for x, y in in_view) < len(in_view) / 2
+
+    def _has_stayed(self, grey: np.ndarray, x: int, y: int) -> bool:
+        """By normalized correlation, which shadows and a change of exposure leave alone."""
+        around, patch = _square(grey, x, y, PATCH + SEARCH), _square(self.reference, x, y, PATCH)
+        _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(around, patch, cv2.TM_CCOEFF_NORMED))
+        return best > MIN_CORRELATION and max(abs(each - SEARCH) for each in place) <= MAX_SHIFT
 
 
-def _normalized(image: np.ndarray) -> np.ndarray:
-    """Small and grey, with a change of exposure taken out."""
-    size = fitted_size((image.shape[1], image.shape[0]), PIXELS)
-    grey = resize(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), size).astype(np.float32)
-    return (128 + 40 * (grey - grey.mean()) / max(grey.std(), 1)).clip(0, 255).astype(np.uint8)
+def _square(image: np.ndarray, x: int, y: int, radius: int) -> np.ndarray:
+    return image[y - radius : y + radius + 1, x - radius : x + radius + 1]
 
 
 def _background(shape: tuple[int, ...], objects: np.ndarray) -> np.ndarray:
-    """A mask that keeps clear of the boxes."""
-    mask = np.ones(shape, np.uint8)
-    corners = to_corners(objects) * np.tile(shape[::-1], 2) + [-4, -4, 4, 4]
+    """A mask that keeps clear of the boxes and the border."""
+    mask, border = np.zeros(shape, np.uint8), PATCH + SEARCH
+    mask[border:-border, border:-border] = 1
+    corners = to_corners(objects) * np.tile(shape[::-1], 2) + np.repeat([-PATCH, PATCH], 2)
     for left, top, right, bottom in corners.clip(min=0).astype(int):
         mask[top:bottom, left:right] = 0
     return mask

@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -14,8 +15,12 @@ from recordings import write_sequence
 from planet_tracker_ros.cli.main import main
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.toy_scene import patrol
+from planet_tracker_ros.replay.inputs import Reading
 from planet_tracker_ros.results.folder import Extras, ResultFolder
 from planet_tracker_ros.settings import Settings
+from planet_tracker_ros.training import stages
+from planet_tracker_ros.training.recipe import read_recipe
+from planet_tracker_ros.training.state import Progress, save_state
 
 SCENE = patrol((160, 120))
 # What release 0.1 wrote for `eval s --video --bag --sweep exit_frames=3,4`, less the second run.
@@ -238,6 +243,22 @@ def test_train_replaces_no_checkpoint_that_it_did_not_write(name, capsys):
     command = ["train", "s", "--out=out", "--steps=3"]
     assert f"{path} is in the way" in refusal(capsys, *command)
     assert f"the input {path} would be lost" in refusal(capsys, *command, "--weights", path)
+
+
+def test_train_resumes_a_run_from_before_a_setting_existed(monkeypatch, capsys):
+    def stop(*_):
+        raise TrackerError("resumed")
+
+    monkeypatch.setattr(stages, "read_library", stop)
+    request = stages.Request(
+        [Path("s").resolve()], [], read_recipe("site"), 30.0, None, None, Settings(), Reading()
+    )
+    asked = json.loads(json.dumps({**asdict(request), "processes": 1}, default=str))
+    del asked["settings"]["depth_model_fov"], asked["reading"]["preferred"]
+    save_state(Path("out/state.safetensors"), Progress(asked), {})
+    shutil.copyfile(MODEL, "out/model.safetensors")
+    assert refusal(capsys, "train", "s", "--out=out") == "error: resumed"
+    assert "other settings" in refusal(capsys, "train", "s", "--out=out", "--set=max_range=9")
 
 
 def test_the_demo_never_replaces_its_input(monkeypatch):
