@@ -33,13 +33,12 @@ def describe_request(
         "pose": rig.pose and [rig.pose.translation.tolist(), rig.pose.rotation.tolist()],
     }
     files = [digest_of(file) for file in settings_files(settings)]
+    release = planet_tracker_ros.__version__, _code()
     request = {
         "options": options,
         "source": str(sequence.source),
         "source_digest": _digest(recorded),
-        "digest": _digest(
-            [recorded, files, settings, reading, planet_tracker_ros.__version__, _code()]
-        ),
+        "digest": _digest([recorded, files, settings, reading, release]),
     }
     return json.loads(json.dumps(request))
 

@@ -56,7 +56,7 @@ def check_folder(folder: Path, extras: Extras) -> list[Path]:
     """Raise unless a run may write there. Return the earlier results, which it replaces."""
     protect_inputs((folder / name for name in NAMES), extras.inputs)
     earlier = results_in(folder)
-    written = [folder / name for name in (SUMMARY, *extras.names)]
+    written = [folder / name for name in (SUMMARY, DRAFT, *extras.names)]
     check_outputs([*written, *earlier], ours=earlier, asked=extras.overwrite)
     return earlier
 
