@@ -70,14 +70,16 @@ def _truth_within(asked: range, sequence: Sequence, plan: Plan) -> tuple[Truth, 
     truth = read_truth(sequence.truth, plan.rules)
     length = sequence.check_labels(truth.rows[:, 0], plan.reading)
     labelled = labelled_frames(truth.rows[:, 0])
-    frames = labelled[bisect_left(labelled, asked.start) : bisect_left(labelled, asked.stop)]
+    stop = min(asked.stop, length + 1) if length else asked.stop
+    frames = labelled[bisect_left(labelled, asked.start) : bisect_left(labelled, stop)]
     if not frames:
         raise TrackerError(f"{sequence.truth} labels none of the frames that are asked for")
     truth = truth.within(frames).narrowed_to(plan.settings.class_names)
     if truth.names and not truth.counted_names:
         raise TrackerError(f"{sequence.truth}: no box that counts has a class of {NAMES}")
-    if length and frames == range(asked.start, min(asked.stop, length + 1)):
-        return truth, frames, ""
+    if length and frames == range(asked.start, stop):
+        runs_on = labelled[-1] > length and asked.stop > stop
+        return truth, frames, f"the labels go on after the last of {length} images" * runs_on
     step = f", in steps of {frames.step}," * (frames.step > 1)
     note = f"frames {frames[0]} to {frames[-1]}{step} are scored, since the labels cover no more"
     return truth, frames, note

@@ -57,6 +57,8 @@ def is_same_request(
     values = asdict(settings)
     if earlier["settings"]["classes"] in ("", "person") and "classes" not in options["settings"]:
         values["classes"] = earlier["settings"]["classes"]  # it did not read labels.txt
+    if values["camera_axes"] == "auto":  # its default was optical
+        values["camera_axes"] = "optical"
     parts = (f"rate={reading.rig.rate},", repr(reading.span), f"image={reading.topics.image!r}")
     return earlier["settings"].items() <= values.items() and all(
         part in earlier["reading"] for part in parts

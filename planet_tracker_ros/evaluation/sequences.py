@@ -56,7 +56,7 @@ class Sequence:
         return [file for file in (self.truth, *beside_it) if file and file.is_file()]
 
     def check_labels(self, frames: np.ndarray, reading: Reading) -> int | None:
-        """Refuse labels of frames that it lacks. Return its number of images, if known."""
+        """Refuse a label of a stray frame. Return its number of images, if known."""
         assert self.truth
         length = None
         with suppress(TrackerError):  # what reads the images says what is wrong with them
@@ -66,7 +66,7 @@ class Sequence:
                 length = recording.length
                 if isinstance(recording, Video) and frames.max(initial=0) > length:
                     length = sum(1 for _ in recording)  # some containers only estimate it
-        check_frames(self.truth, frames, length)
+        check_frames(self.truth, frames, length, may_run_on=True)
         return length
 
 

@@ -20,6 +20,7 @@ CENTRES_FILE = "centers.csv"
 UNNAMED = "object"  # the class of a box that has none
 DISTRACTOR = 8  # MOT17's class for what is neither asked for nor punished
 MAX_FRAME = 10**6  # where no recording says how many there are: nine hours at 30 fps
+MAX_LEAP = 1000  # frames
 
 
 @dataclass(frozen=True)
@@ -140,9 +141,18 @@ def check_identities(path: Path, rows: np.ndarray) -> None:
         raise TrackerError(f"{path}: frame {frame:.0f} has the id {identity:.0f} twice")
 
 
-def check_frames(path: Path, frames: np.ndarray, length: int | None = None) -> None:
-    """Refuse, by its line, a row after the last of `length` images. `frames` has each row's."""
-    late = np.flatnonzero(frames > (length or MAX_FRAME))
+def check_frames(
+    path: Path, frames: np.ndarray, length: int | None = None, may_run_on: bool = False
+) -> None:
+    """Refuse, by its line, a row after the last of `length` images. `frames` has each row's.
+
+    The labels of footage that was shortened `may_run_on`, so long as they make no leap.
+    """
+    last = length or MAX_FRAME
+    if length and may_run_on:
+        later = np.append(length, np.unique(frames[frames > length]))
+        last = later[np.argmax(np.diff(later, append=np.inf) > MAX_LEAP)]
+    late = np.flatnonzero(frames > last)
     if len(late):
         rows = [row for row in read_rows(path) if NUMBER.fullmatch(row[1][0])]
         line, cells = rows[late[0]]

@@ -150,7 +150,7 @@ def test_a_false_track_in_an_empty_stretch_between_labels_still_counts():
     [
         ("s/gt/gt.txt", 5_000_000, 0, "limit of 1000000"),
         ("s/gt/gt.txt", 5_000_000, 5, "last of 5 images"),
-        ("s/gt/gt.txt", 6, 5, "last of 5 images"),
+        ("s/gt/gt.txt", 6000, 5, "last of 5 images"),
         ("tracks.txt", 5_000_000, 5, "limit of 1000000"),
     ],
 )
@@ -162,6 +162,14 @@ def test_a_row_with_an_impossible_frame_is_refused_by_its_line(file, frame, imag
     write(file, ["frame,id", "", *tracks(1, [1, frame, 2])])
     assert main(["eval", "s", "--out=out", "--tracks=tracks.txt"]) == 1
     assert f"{file}, line 4: frame {frame} is after the {limit}" in capsys.readouterr().err
+
+
+def test_footage_that_was_shortened_is_scored_as_far_as_it_goes(capsys):
+    write_images(ToyScene([], size=(32, 24)), 3, Path("s/img1"))
+    write("s/gt/gt.txt", tracks(1, range(1, 10)))
+    write("tracks.txt", tracks(1, [1, 2, 3]))
+    assert hota("s", "--tracks=tracks.txt") == {"": pytest.approx(100)}
+    assert "the labels go on after the last of 3 images" in capsys.readouterr().out
 
 
 def test_scoring_takes_no_room_for_frames_without_boxes():

@@ -87,7 +87,8 @@ def _footage(path: Path, settings: Settings, reading: Reading, folder: Path) -> 
         images = open_recording(sequence.source, Settings(), Reading())
         assert isinstance(images, ImageFolder)
         labels = read_labels(sequence.truth, sole_name(settings))
-        check_frames(sequence.truth, labels.rows[:, 0], images.length)
+        check_frames(sequence.truth, labels.rows[:, 0], images.length, may_run_on=True)
+        labels = labels.take(labels.rows[:, 0] <= images.length)
         rate = reading.rig.rate or images.rate
         yield sequence_footage(images.paths, rate, labels, sequence.folder)
 
