@@ -8,6 +8,7 @@ from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Detections
 
 MOST_DETECTIONS = 5000
+MAX_FRACTION = 1.5  # of the image, for a box that reaches past its edge
 
 
 def decode_detections(message: Any, time: float, size: tuple[int, int]) -> Detections:
@@ -27,4 +28,8 @@ def decode_detections(message: Any, time: float, size: tuple[int, int]) -> Detec
     table = np.reshape(rows, (-1, 5))
     if (table[:, 4] != table[:, 4].clip(0, 1)).any():
         raise TrackerError(f"scores must be from 0 to 1, not {np.abs(table[:, 4]).max():g}")
-    return Detections(time, table[:, :4] / np.tile(size, 2), table[:, 4], classes)
+    boxes = table[:, :4]
+    in_fractions = np.abs(boxes).max(initial=0) < MAX_FRACTION  # no object fits in a corner pixel
+    return Detections(
+        time, boxes if in_fractions else boxes / np.tile(size, 2), table[:, 4], classes
+    )

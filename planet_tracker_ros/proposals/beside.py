@@ -10,6 +10,7 @@ from planet_tracker_ros.proposals.source import Proposals, ProposalSource
 from planet_tracker_ros.settings import Settings
 
 NICENESS = 10  # the tracker comes first
+MAX_RUN = 10.0  # seconds
 
 
 class Beside(ProposalSource):
@@ -20,15 +21,24 @@ class Beside(ProposalSource):
         self.interval = interval
         self.source, self.class_names = source, source.class_names
         self.default_period = source.default_period
+        self.reads_image = source.reads_image
         self.thread = ThreadPoolExecutor(1, initializer=os.nice, initargs=(NICENESS,))
         self.running: Future[Proposals | None] | None = None
         self.seconds = float("inf")  # that the last run took
+        self.started_at = 0.0
+
+    @property
+    def fault(self) -> str:
+        if self._is_busy() and (seconds := time.monotonic() - self.started_at) > MAX_RUN:
+            return f"the detector has not answered for {seconds:.0f} s, so no new object is found"
+        return self.source.fault
 
     def configure(self, settings: Settings) -> None:
         self.source.configure(settings)
 
     def propose(self, frame: Frame) -> Proposals | None:
         if not self.running:
+            self.started_at = time.monotonic()
             running = self.thread.submit(self._run, frame)
             if self.seconds < self.interval():
                 return running.result()
@@ -43,6 +53,9 @@ class Beside(ProposalSource):
         """Wait for the run that has begun."""
         running, self.running, self.lags = self.running, None, False
         return running.result() if running else None
+
+    def _is_busy(self) -> bool:
+        return bool(self.running and not self.running.done())
 
     def _run(self, frame: Frame) -> Proposals | None:
         started = time.monotonic()

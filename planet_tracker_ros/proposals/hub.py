@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import expit, softmax
 
-from planet_tracker_ros.class_names import COCO_SPELLINGS
+from planet_tracker_ros.class_names import learnt_classes
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import without_duplicates
 from planet_tracker_ros.geometry.resizing import fitted_size, resize
@@ -20,6 +20,8 @@ DUPLICATE_IOU = 0.7
 
 
 class HubProposals(source.ProposalSource):
+    reads_image = True
+
     def __init__(self, settings: Settings, runtime: Runtime) -> None:
         self.settings, self.runtime = settings, runtime
         self.is_slow = runtime.device == "cpu"
@@ -28,8 +30,7 @@ class HubProposals(source.ProposalSource):
         names = self.model.config.get("id2label")
         if not names:
             raise self.model.failure("it names no classes, so it is not an object detector")
-        spelt = (names[index] for index in sorted(names, key=int))
-        self.class_names = [COCO_SPELLINGS.get(name, name) for name in spelt]
+        self.class_names = learnt_classes([names[index] for index in sorted(names, key=int)])
         self.saturated = False  # known once it has run
         self.configure(settings)
 

@@ -27,6 +27,8 @@ def own_proposals(anchors: np.ndarray, midpoint: float = MIDPOINT) -> Proposals:
 
 
 class OwnProposals(ProposalSource):
+    reads_image = True
+
     def __init__(self, class_names: tuple[str, ...]) -> None:
         if not class_names:
             raise TrackerError(

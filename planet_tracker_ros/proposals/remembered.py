@@ -10,7 +10,12 @@ class Remembered(ProposalSource):
     def __init__(self, source: ProposalSource) -> None:
         self.source, self.class_names = source, source.class_names
         self.default_period, self.is_slow = source.default_period, source.is_slow
+        self.reads_image = source.reads_image
         self.answers: dict[int, Proposals | None] = {}
+
+    @property
+    def fault(self) -> str:
+        return self.source.fault
 
     def propose(self, frame: Frame) -> Proposals | None:
         if frame.number not in self.answers:

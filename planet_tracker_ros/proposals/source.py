@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from planet_tracker_ros.class_names import class_key
+from planet_tracker_ros.class_names import UNUSED, class_key
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.geometry.boxes import clip_to_image
@@ -82,7 +82,8 @@ def calibrated(
 def wanted_classes(class_names: list[str], settings: Settings, owner: str) -> np.ndarray:
     """A mask over the classes that the detector called `owner` knows."""
     known = [class_key(name) for name in class_names]
-    real, asked = set(known) - {"n/a"}, [class_key(name) for name in settings.class_names]
+    real = set(known) - {class_key(UNUSED)}
+    asked = [class_key(name) for name in settings.class_names]
     for name in asked:
         if name not in real:
             raise TrackerError(f"{owner} has no class {name!r}; it has {', '.join(sorted(real))}")

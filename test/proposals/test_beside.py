@@ -13,13 +13,13 @@ class Held(ToyScene):
 
     def __init__(self, rate=30):
         super().__init__([Board(5, 1, (0, -0.5))], rate=rate)
-        self.allowed, self.asked, self.fault = threading.Semaphore(0), [], None
+        self.allowed, self.asked, self.error = threading.Semaphore(0), [], None
 
     def propose(self, frame):
         self.asked.append(frame.number)
         assert self.allowed.acquire(timeout=120)
-        if self.fault:
-            raise self.fault
+        if self.error:
+            raise self.error
         return super().propose(frame)
 
 
@@ -64,7 +64,7 @@ def test_a_slow_camera_waits_for_the_detector():
 
 def test_a_fault_in_its_thread_is_raised_once_and_the_detector_runs_again():
     scene = Held()
-    tracker, scene.fault = (
+    tracker, scene.error = (
         tracker_for(Beside(scene, lambda: 0), detector_period=10),
         TrackerError("x"),
     )
@@ -72,7 +72,7 @@ def test_a_fault_in_its_thread_is_raised_once_and_the_detector_runs_again():
     answer(scene, tracker)
     with pytest.raises(TrackerError):
         tracker.update(scene.frame(2))
-    scene.fault = None
+    scene.error = None
     tracker.update(scene.frame(3))
     answer(scene, tracker)
     assert visible_ids(tracker.update(scene.frame(4))) == [1]

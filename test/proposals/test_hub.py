@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import small_models
@@ -23,6 +25,7 @@ def test_the_default_detector_reproduces_the_published_boxes(data):
     assert pairwise_iou(published.boxes[:4], ours.boxes).max(1).min() > 0.85
     with pytest.raises(TrackerError, match="no class 'persn'"):
         HubProposals(Settings(classes="persn"), detector.runtime)
+    assert len(set(detector.class_names) - {"N/A"}) == 80
 
 
 @pytest.fixture
@@ -47,6 +50,35 @@ def test_pascal_vocs_spellings_become_cocos_and_either_may_be_asked_for(folder):
     assert detector_in(folder).class_names == ["person", "motorcycle", "airplane", "couch"]
     for classes in ("motorcycle,couch", "Motorbike,sofa"):
         assert detector_in(folder, classes=classes).wanted.tolist() == [False, True, False, True]
+
+
+def test_door_and_the_other_classes_that_coco_never_labelled_are_refused(folder):
+    config = json.loads((folder / "config.json").read_text())
+
+    def name_classes(names):
+        (folder / "config.json").write_text(
+            json.dumps(config | {"id2label": dict(enumerate(names))})
+        )
+
+    unlabelled = [
+        "street sign",
+        "hat",
+        "shoe",
+        "eye glasses",
+        "plate",
+        "mirror",
+        "window",
+        "desk",
+        "door",
+        "blender",
+    ]
+    name_classes(["N/A", "person", *unlabelled, "frisbee", "hair drier"])
+    for name in unlabelled:
+        with pytest.raises(TrackerError, match=f"'{name}'; it has frisbee, hair drier, person$"):
+            detector_in(folder, classes=f"person,{name}")
+    assert detector_in(folder, classes="Hair_Drier").wanted.nonzero()[0].tolist() == [13]
+    name_classes(["person", "door", "window"])  # a model that has learnt them
+    assert detector_in(folder, classes="door").wanted.tolist() == [False, True, False]
 
 
 def test_nan_from_a_detector_is_an_error(folder):
