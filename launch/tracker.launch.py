@@ -18,6 +18,7 @@ from launch import LaunchContext, LaunchDescription
 from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.launch_plan import ARGUMENTS, READY, plan_launch
 from planet_tracker_ros.launch_scope import nearest_on_stack, own_arguments, restore
+from planet_tracker_ros.node.dds_profile import profile_environment
 from planet_tracker_ros.parameter_file import NODE_NAME
 
 
@@ -58,6 +59,7 @@ def nodes_for(given, pushed_namespace):
         namespace=namespace or None,
         parameters=[values],
         remappings=plan.remappings,
+        additional_env=profile_environment(),
         output="screen",
     )
     actions = [node]
@@ -77,6 +79,7 @@ def nodes_for(given, pushed_namespace):
                 plan.settings.world_frame,
             ],
             parameters=[{"use_sim_time": plan.parameters.get("use_sim_time", False)}],
+            additional_env=profile_environment(),
         )
         actions.append(viewer)
     return actions
@@ -84,7 +87,7 @@ def nodes_for(given, pushed_namespace):
 
 def when_ready(node, command):
     """A first start takes a minute, and a bag would be over by then."""
-    waiting = [ExecuteProcess(cmd=command, output="screen")]
+    waiting = [ExecuteProcess(cmd=command, additional_env=profile_environment(), output="screen")]
 
     def hear(event):
         return waiting.pop() if waiting and READY.encode() in event.text else None

@@ -9,6 +9,7 @@ from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch_ros.actions import Node
 
 from launch import LaunchDescription, LaunchService
+from planet_tracker_ros.node.dds_profile import profile_variable
 
 OURS = str(ROOT / "launch" / "tracker.launch.py")
 TURTLEBOT = {"model": "standard", "namespace": "robot1", "autostart": "false", "rviz": "true"}
@@ -75,6 +76,15 @@ def test_a_parents_command_line_is_not_ours_however_it_includes_us(run, tmp_path
 def test_the_example_starts_a_tracker_for_each_camera(run):
     nodes, _ = run(include(ROOT / "examples" / "two_cameras.launch.py"))
     assert [node["namespace"] for node in nodes] == ["front", "rear"]
+
+
+def test_the_node_and_rviz_get_the_shipped_profile_unless_the_user_has_one(run, monkeypatch):
+    monkeypatch.setenv(profile_variable(), "mine.xml")
+    run(include(rviz="true"))
+    monkeypatch.delenv(profile_variable())
+    nodes, _ = run(include(rviz="true"))
+    ours = {profile_variable(): str(ROOT / "config" / "fastdds_large_images.xml")}
+    assert [node["additional_env"] for node in nodes] == [{}, {}, ours, ours]
 
 
 def test_show_args_lists_the_arguments():
