@@ -32,9 +32,9 @@ class Consumer(Node):
         self.create_timer(1.0, self.report)
 
     def on_tracks(self, array):
-        for track in array.tracks:
-            with suppress(TransformException):  # a track has no frame until it is confirmed
-                link = self.buffer.lookup_transform(self.base_frame, f"track_{track.id}", Time())
+        for track in (track for track in array.tracks if track.child_frame_id):
+            with suppress(TransformException):  # a new frame may come after this message
+                link = self.buffer.lookup_transform(self.base_frame, track.child_frame_id, Time())
                 offset = link.transform.translation
                 name = f"{track.class_name} {track.id}"
                 self.news[name] = f"{offset.x:.1f} m ahead, {offset.y:.1f} m to the left"

@@ -25,7 +25,7 @@ def seen(scene, number, make=make, **changes):
 
 
 class Robot:
-    def __init__(self, overlapped=False, **settings):
+    def __init__(self, overlapped=False, source=None, **settings):
         settings = Settings(**{"detector": "topic", "max_tracks": 8} | settings)
         self.make, self.clock, self.heard = make, 0.0, defaultdict(list)
         self.health = Health(lambda _: None)
@@ -33,19 +33,26 @@ class Robot:
         assembler = Assembler(settings, NODE_TOPICS, self.health.warn)
         self.inbox = Inbox(assembler, self.health)
         self.pipeline = Pipeline(
-            Tracker(settings, engine("torch"), GivenProposals()), self.inbox, self, overlapped
+            Tracker(settings, engine("torch"), source or GivenProposals()),
+            self.inbox,
+            self,
+            overlapped,
         )
         self.pipeline.activate()
         self.handlers = {
             "/tf": assembler.add_transforms,
             "/tf_static": partial(assembler.add_transforms, static=True),
-            "camera_info": assembler.add_camera_info,
+            "camera_info": self._add_camera_info,
             "depth/camera_info": assembler.add_depth_info,
             "depth": assembler.depths.add,
             "points": assembler.clouds.add,
             "proposals": assembler.proposals.add,
             "image": self.inbox.add_image,
         }
+
+    def _add_camera_info(self, message):
+        self.inbox.assembler.add_camera_info(message)
+        self.pipeline.losses.add_camera_info(message)
 
     def publish(self, builders):
         for topic, build in builders.items():

@@ -10,7 +10,7 @@ planet_tracker_topics:
     ground_height: 0.0
     max_range: 200.0
     classes: person,bicycle,car,motorcycle,bus,truck,boat
-    # Traffic would fill every listener with frames.
+    # Frames for all the traffic would crowd a radio link.
     tf_frames: target
     # For objects under about 25 pixels, on a GPU:
     # detector_tiles: 4

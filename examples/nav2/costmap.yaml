@@ -8,7 +8,7 @@ local_costmap:
       track_layer:
         plugin: nav2_costmap_2d::ObstacleLayer
         combination_method: 1
-        observation_sources: tracks sweep
+        observation_sources: tracks clearing
         tracks:
           topic: /planet_tracker/obstacles
           data_type: PointCloud2
@@ -17,9 +17,10 @@ local_costmap:
           min_obstacle_height: 0.0
           max_obstacle_height: 2.0
           obstacle_max_range: 5.0
-        # The layer clears only along rays, and clears before it marks. sweep.py gives the rays.
-        sweep:
-          topic: /sweep
+        # The layer clears only along rays, and clears before it marks. These rays wipe all of it,
+        # if they reach a little farther than the marking does.
+        clearing:
+          topic: /planet_tracker/clearing
           data_type: PointCloud2
           marking: false
           clearing: true

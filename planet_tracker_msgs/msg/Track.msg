@@ -20,3 +20,7 @@ geometry_msgs/Vector3 size  # along that frame's axes; its depth is taken to equ
 bool has_velocity
 geometry_msgs/Vector3 velocity
 float64[9] velocity_covariance
+
+# Its frame in TF at this stamp, or empty if it has none. It is track_<id> until 1,000 names have
+# been given out. After that, a new track takes the name that has been unused the longest.
+string child_frame_id

@@ -1,12 +1,13 @@
 """A frame's tracks as ROS messages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from planet_tracker_ros.geometry.pose import Pose
+from planet_tracker_ros.messages.frame_names import FrameNames
 from planet_tracker_ros.messages.locator import optical_axes
 from planet_tracker_ros.messages.making import Make, box_message, quaternion_message, vector_message
 from planet_tracker_ros.settings import Settings
@@ -32,6 +33,19 @@ class Outputs:
         self.up = np.array([0.0, -1, 0] if self.camera.is_unturned else [0.0, 0, 1])
         self.unturned = quaternion_message(make, (0, 0, 0, 1))
         self.placed = [(track, self._place(track.place)) for track in result.tracks if track.place]
+        # A message that cannot mark a position as a prediction gets only these.
+        self.measured = [(track, place) for track, place in self.placed if track.visible]
+
+    def frames(self, names: FrameNames, target: int) -> dict[int, str]:
+        """The frame in TF of each track that gets one now, by identity."""
+        which = self.settings.tf_frames
+        names.keep(track.id for track in self.result.tracks)
+        prefix = self.settings.tf_prefix + TRACK_FRAME
+        return {
+            track.id: f"{prefix}{names.number_for(track.id)}"
+            for track, _ in self.measured
+            if track.confirmed and which in ("confirmed", "target" if track.id == target else "")
+        }
 
     def detections(self) -> Any:
         found = [
@@ -49,48 +63,46 @@ class Outputs:
 
     def detections_3d(self) -> Any:
         found = []
-        for track, place in self.placed:
-            if track.visible:
-                centre, covariance = self.pose(place.position), UNKNOWN_ANGLES.copy()
-                covariance[:3, :3] = place.covariance
-                pose = self.make(
-                    "geometry_msgs/PoseWithCovariance", pose=centre, covariance=covariance.ravel()
-                )
-                detection = self.make(
-                    "vision_msgs/Detection3D",
-                    header=self.header,
-                    results=[self._hypothesis(track, pose=pose)],
-                    bbox=self.make(
-                        "vision_msgs/BoundingBox3D", center=centre, size=self.size(place)
-                    ),
-                    id=str(track.id),
-                )
-                found.append(detection)
+        for track, place in self.measured:
+            centre, covariance = self.pose(place.position), UNKNOWN_ANGLES.copy()
+            covariance[:3, :3] = place.covariance
+            pose = self.make(
+                "geometry_msgs/PoseWithCovariance", pose=centre, covariance=covariance.ravel()
+            )
+            detection = self.make(
+                "vision_msgs/Detection3D",
+                header=self.header,
+                results=[self._hypothesis(track, pose=pose)],
+                bbox=self.make("vision_msgs/BoundingBox3D", center=centre, size=self.size(place)),
+                id=str(track.id),
+            )
+            found.append(detection)
         return self.make("vision_msgs/Detection3DArray", header=self.header, detections=found)
 
-    def tracks(self) -> Any:
+    def tracks(self, frames: Mapping[int, str]) -> Any:
         places = {track.id: place for track, place in self.placed}
         return self.make(
             "planet_tracker_msgs/TrackArray",
             header=self.header,
-            tracks=[self._track(track, places.get(track.id)) for track in self.result.tracks],
+            tracks=[
+                self._track(track, places.get(track.id), frames.get(track.id, ""))
+                for track in self.result.tracks
+            ],
             overflow=self.result.overflow,
         )
 
-    def transforms(self, target: int) -> Any:
-        """Listeners never forget a frame's name, so only confirmed tracks get one."""
-        which = self.settings.tf_frames
+    def transforms(self, frames: Mapping[int, str]) -> Any:
         transforms = [
             self.make(
                 "geometry_msgs/TransformStamped",
                 header=self.header,
-                child_frame_id=f"{self.settings.tf_prefix}{TRACK_FRAME}{track.id}",
+                child_frame_id=frames[track.id],
                 transform=self.make(
                     "geometry_msgs/Transform", translation=self.vector(place.position)
                 ),
             )
-            for track, place in self.placed
-            if track.confirmed and which in ("confirmed", "target" if track.id == target else "")
+            for track, place in self.measured
+            if track.id in frames
         ]
         return self.make("tf2_msgs/TFMessage", transforms=transforms) if transforms else None
 
@@ -114,7 +126,7 @@ class Outputs:
             place, position=turn @ place.position, covariance=turn @ place.covariance @ turn.T
         )
 
-    def _track(self, track: Track, place: Place | None) -> Any:
+    def _track(self, track: Track, place: Place | None, frame: str) -> Any:
         spatial = dict[str, Any]()
         if place:
             spatial.update(
@@ -138,6 +150,7 @@ class Outputs:
             confirmed=track.confirmed,
             age=track.age,
             box=self._box(track),
+            child_frame_id=frame,
             **spatial,
         )
 

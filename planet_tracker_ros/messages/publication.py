@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from planet_tracker_ros.messages.frame_names import FrameNames
 from planet_tracker_ros.messages.making import Make
 from planet_tracker_ros.messages.markers import Markers
 from planet_tracker_ros.messages.obstacles import obstacle_message
@@ -17,6 +18,7 @@ PUBLISHED = {
     "~/detections": "vision_msgs/Detection2DArray",
     "~/detections_3d": "vision_msgs/Detection3DArray",
     "~/obstacles": "sensor_msgs/PointCloud2",
+    "~/clearing": "sensor_msgs/PointCloud2",
     "~/markers": "visualization_msgs/MarkerArray",
     "~/debug_image": "sensor_msgs/Image",
     "~/labels": "vision_msgs/LabelInfo",
@@ -24,12 +26,15 @@ PUBLISHED = {
 Builders = dict[str, Callable[[], Any]]  # by topic; a builder gives None if it has nothing to say
 
 
-def builders_for(outputs: Outputs, markers: Markers, target: int = 0) -> Builders:
+def builders_for(
+    outputs: Outputs, markers: Markers, names: FrameNames, target: int = 0
+) -> Builders:
     """The most urgent first."""
+    frames = outputs.frames(names, target)
     return {
-        "~/tracks": outputs.tracks,
+        "~/tracks": partial(outputs.tracks, frames),
         "~/target": partial(target_message, outputs, target),
-        "/tf": partial(outputs.transforms, target),
+        "/tf": partial(outputs.transforms, frames),
         "~/detections": outputs.detections,
         "~/detections_3d": outputs.detections_3d,
         "~/obstacles": partial(obstacle_message, outputs),

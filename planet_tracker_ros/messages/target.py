@@ -10,7 +10,8 @@ from planet_tracker_ros.messages.outputs import Outputs
 
 def choose_target(outputs: Outputs | None, identity: int, class_name: str) -> int:
     """That identity, or else the visible object of that class that is nearest to the camera."""
-    tracks, placed = (outputs.result.tracks, outputs.placed) if outputs else ([], [])
+    tracks = outputs.result.tracks if outputs else []
+    placed = (outputs.placed if identity else outputs.measured) if outputs else []
     wanted = {
         track.id
         for track in tracks
@@ -19,7 +20,7 @@ def choose_target(outputs: Outputs | None, identity: int, class_name: str) -> in
     ranges = [
         (math.dist(place.position, outputs.camera.translation), track.id)
         for track, place in placed
-        if outputs and track.id in wanted and (identity or track.visible and track.confirmed)
+        if outputs and track.id in wanted and (identity or track.confirmed)
     ]
     if not ranges:
         name = " ".join(map(str, filter(None, [class_name or "track", identity])))
@@ -31,8 +32,8 @@ def choose_target(outputs: Outputs | None, identity: int, class_name: str) -> in
 
 def target_message(outputs: Outputs, identity: int) -> Any:
     """Its centre, facing away from the camera. None unless it is seen in this image."""
-    for track, place in outputs.placed:
-        if track.id == identity and track.visible:
+    for track, place in outputs.measured:
+        if track.id == identity:
             x, y, _ = place.position - outputs.camera.translation
             half = math.atan2(y, x) / 2 if outputs.up[2] else 0.0
             pose = outputs.pose(place.position, (0, 0, math.sin(half), math.cos(half)))

@@ -9,18 +9,23 @@ from planet_tracker_ros.node.health import Snapshot
 
 OK, WARN, ERROR = b"\x00", b"\x01", b"\x02"
 SUBJECTS = {
-    "camera": ("silence", "image", "stamps"),
-    "tracker": ("failure", "delay", "overflow", "proposals"),
+    "camera": ("silence", "transport", "image", "stamps"),
+    "tracker": ("failure", "delay", "overflow", "proposals", "target"),
     "geometry": ("camera", "depth", "cloud"),
     "tf": ("pose", "axes", "jump", "transform"),
 }
+KNOWN = {subject for subjects in SUBJECTS.values() for subject in subjects}
+DEFAULT_PART = "tracker"  # for any other subject
 GRAVE = {"silence", "failure"}
 
 
 def diagnostic_message(make: Make, health: Snapshot, node: str, header: Any) -> Any:
     statuses = []
     for part, values in _values(health).items():
-        faults = {s: health.faults[s] for s in SUBJECTS[part] if s in health.faults}
+        subjects = [*SUBJECTS[part]]
+        if part == DEFAULT_PART:
+            subjects += [subject for subject in health.faults if subject not in KNOWN]
+        faults = {s: health.faults[s] for s in subjects if s in health.faults}
         status = make(
             "diagnostic_msgs/DiagnosticStatus",
             level=ERROR if GRAVE & faults.keys() else WARN if faults else OK,
@@ -55,7 +60,7 @@ def _values(health: Snapshot) -> dict[str, dict[str, object]]:
         timings["latency_p99_ms"] = f"{np.percentile(latency, 99):.2f}"
     return {
         "camera": {"image_rate_hz": f"{health.image_rate:.1f}"}
-        | counts("received", "dropped", "rejected"),
+        | counts("received", "lost", "dropped", "rejected"),
         "tracker": {"output_rate_hz": f"{health.output_rate:.1f}", **timings}
         | counts("tracked", "detector_runs", "overflow")
         | facts("runtime", "device", "precision", "tracks", "target"),

@@ -19,6 +19,12 @@ class Timing(NamedTuple):
     age: float  # from the image's stamp to the last message, by ROS's clock
 
 
+class Fault(NamedTuple):
+    text: str
+    time: float  # by time.monotonic
+    frame: int  # that was being tracked, by their count
+
+
 class Snapshot(NamedTuple):
     image_rate: float
     output_rate: float
@@ -29,13 +35,16 @@ class Snapshot(NamedTuple):
 
 
 class Health:
-    """Any thread may call it."""
+    """Any thread may call it.
+
+    A fault shows for WINDOW seconds, and then until a later frame has been tracked without it.
+    """
 
     def __init__(self, log: Callable[[str], object]) -> None:
         self.log, self.lock = log, threading.Lock()
         self.counts: Counter[str] = Counter()
         self.facts: dict[str, str] = {}
-        self.faults: dict[str, tuple[float, str]] = {}
+        self.faults: dict[str, Fault] = {}
         self.logged_at: dict[str, float] = {}
         self.images: deque[float] = deque(maxlen=MOST_KEPT)
         self.frames: deque[tuple[float, Timing]] = deque(maxlen=MOST_KEPT)
@@ -43,7 +52,7 @@ class Health:
     def warn(self, subject: str, text: str) -> None:
         with self.lock:
             now = time.monotonic()
-            self.faults[subject] = now, text
+            self.faults[subject] = Fault(text, now, self.counts["tracked"] + 1)
             if now >= self.logged_at.get(subject, -LOG_SECONDS) + LOG_SECONDS:
                 self.logged_at[subject] = now
                 self.log(text)
@@ -51,6 +60,10 @@ class Health:
     def clear(self, subject: str) -> None:
         with self.lock:
             self.faults.pop(subject, None)
+
+    def clear_all(self) -> None:
+        with self.lock:
+            self.faults.clear()
 
     def count(self, name: str, more: int = 1) -> None:
         with self.lock:
@@ -74,12 +87,17 @@ class Health:
         with self.lock:
             since = time.monotonic() - WINDOW
             frames = [frame for frame in self.frames if frame[0] > since]
+            faults = {
+                subject: fault.text
+                for subject, fault in self.faults.items()
+                if fault.time > since or fault.frame >= self.counts["tracked"]
+            }
             return Snapshot(
                 _rate([moment for moment in self.images if moment > since]),
                 _rate([moment for moment, _ in frames]),
                 [timing for _, timing in frames],
                 self.counts.copy(),
-                {subject: text for subject, (at, text) in self.faults.items() if at > since},
+                faults,
                 self.facts.copy(),
             )
 

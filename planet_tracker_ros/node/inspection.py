@@ -1,6 +1,5 @@
 """Listens to a live camera as the node would, and says what to change."""
 
-import os
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -11,20 +10,26 @@ from rclpy.signals import SignalHandlerOptions
 
 from planet_tracker_ros.checkup.findings import NOTE, OK, PROBLEM, Finding
 from planet_tracker_ros.errors import TrackerError
-from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.messages.assembly import Assembler
 from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.transforms import OTHER_CLOCK
 from planet_tracker_ros.node import subscriptions
+from planet_tracker_ros.node.dds_profile import (
+    profile_environment,
+    profile_variable,
+    shipped_profile,
+)
 from planet_tracker_ros.node.health import Health
 from planet_tracker_ros.node.inbox import Inbox
-from planet_tracker_ros.node.isolation import profile_variable
+from planet_tracker_ros.node.losses import Losses, describe_loss
+from planet_tracker_ros.node.stamp_subscription import subscribe_to_stamps
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.topics import NODE_TOPICS, Topics, candidates, sole_candidates
 
 DISCOVERY_SECONDS = 6
 LARGE_IMAGE = 500_000  # bytes: Fast DDS's default shared memory
+MAX_LOST_SHARE = 0.1
 ADVICE = {
     "image": "have the driver publish rgb8, or its compressed topic",
     "stamps": "have the driver stamp each image with its moment of capture",
@@ -83,6 +88,8 @@ def _listen(
 
     inbox = Inbox(Assembler(settings, topics, warn), health)
     subscriptions.subscribe_to_rig(node, inbox, topics)
+    losses = Losses()
+    subscribe_to_stamps(node, losses, topics)
     camera = subscriptions.subscribe_to_streams(node, inbox, topics)[-1]
     until, tried, image = time.monotonic() + seconds, 0, None
     frame: Frame | None = None
@@ -91,6 +98,7 @@ def _listen(
         try:
             if taken := inbox.take(0, work=0):
                 tried, image = tried + 1, taken[1].image
+                health.count("lost", losses.count_before(image, taken[1].number))
                 frame = taken[0]()
         except TrackerError as error:
             warn("image", str(error))
@@ -116,10 +124,13 @@ def _listen(
         if (
             len(texts) > max(1, 0.2 * tried) or len(texts) == tried
         ):  # the first frames may miss things
-            yield Finding(PROBLEM, texts[-1], ADVICE[subject])
+            yield Finding(PROBLEM, texts[-1], ADVICE.get(subject, ""))
     if abs(time.time() - seconds_of(image)) > OTHER_CLOCK:
         yield Finding(NOTE, "the stamps are not in wall time", "give use_sim_time:=true")
-    if len(image.data) > LARGE_IMAGE and not os.getenv(profile_variable()):
-        profile = shipped_file("config/fastdds_large_images.xml")
-        advice = f"for camera and node, export {profile_variable()}={profile}"
+    advice = f"for the camera's driver, export {profile_variable()}={shipped_profile()}"
+    lost = health.counts["lost"]
+    sent = lost + health.counts["received"]
+    if lost > MAX_LOST_SHARE * sent:
+        yield Finding(PROBLEM, f"{lost} of {sent} {describe_loss(topics.image)}", advice)
+    elif len(image.data) > LARGE_IMAGE and profile_environment():
         yield Finding(NOTE, "Fast DDS's defaults lose or delay images this large", advice)

@@ -3,22 +3,30 @@
 import threading
 import time
 import traceback
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from planet_tracker_ros.errors import TrackerError, first_line
 from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.messages.frame_names import FrameNames
 from planet_tracker_ros.messages.images import image_message
 from planet_tracker_ros.messages.making import Make, time_message
 from planet_tracker_ros.messages.markers import Markers
+from planet_tracker_ros.messages.obstacles import clearing_message
 from planet_tracker_ros.messages.outputs import Outputs
 from planet_tracker_ros.messages.publication import Builders, builders_for, label_message
 from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.target import choose_target
 from planet_tracker_ros.node.health import Timing
-from planet_tracker_ros.node.inbox import Inbox
+from planet_tracker_ros.node.inbox import Arrival, Inbox
 from planet_tracker_ros.node.intake import Intake, Seen
+from planet_tracker_ros.node.losses import Losses, describe_loss
+from planet_tracker_ros.node.numbering import Numbering
+from planet_tracker_ros.node.target import Target
+from planet_tracker_ros.proposals.det_file import DetectionFile
+from planet_tracker_ros.proposals.guarded import Guarded
 from planet_tracker_ros.results.drawing import draw_boxes
 from planet_tracker_ros.tracker import Result, Tracker
 from planet_tracker_ros.tracker.tracker import Ahead
@@ -39,16 +47,31 @@ class Pipeline:
     """One thread calls `run_once`. The other methods never wait for the network."""
 
     def __init__(
-        self, tracker: Tracker, inbox: Inbox, outlets: Outlets, overlapped: bool = False
+        self,
+        tracker: Tracker,
+        inbox: Inbox,
+        outlets: Outlets,
+        overlapped: bool = False,
+        names: FrameNames | None = None,
     ) -> None:
+        self.names = names or FrameNames()
+        self.losses = Losses()
+        self.numbering = Numbering() if isinstance(tracker.detector, DetectionFile) else None
+        # Only from here on, so that a detector that cannot run at all fails the start.
+        tracker.detector = Guarded(tracker.detector)
         self.tracker, self.inbox, self.outlets, self.health = tracker, inbox, outlets, inbox.health
         self.lock, self.markers = threading.RLock(), Markers()
         self.latest: Outputs | None = None  # None once the tracks are withdrawn
-        self.target, self.labelled = 0, 0
+        self.followed = Target()
+        self.labelled = 0
         self.active = self.must_reset = False
         self.intake, self.overlapped = Intake(tracker, inbox, overlapped), overlapped
         self.busy_since: float | None = None
         self.idle_since, self.published_at = time.monotonic(), outlets.now()
+
+    @property
+    def target(self) -> int:
+        return self.followed.identity
 
     def run_once(self, timeout: float) -> None:
         try:
@@ -83,6 +106,7 @@ class Pipeline:
         with self.lock:
             self.active = False
             self.inbox.clear()
+            self.losses.restart()
             self._withdraw()
 
     def reset(self) -> None:
@@ -95,13 +119,18 @@ class Pipeline:
         """Return the new target. With neither argument there is none."""
         with self.lock:
             asked = identity or class_name
-            self.target = choose_target(self.latest, identity, class_name) if asked else 0
+            chosen = choose_target(self.latest, identity, class_name) if asked else 0
+            self.followed = Target(chosen, seconds_of(self.latest) if self.latest else 0.0)
+            self.health.clear("target")
             self.health.state(target=str(self.target or "none"))
             return self.target
 
     def _process(self, seen: Seen) -> None:
         frame, moment, arrival, decoding, looking = seen
         self.idle_since = self.busy_since = time.monotonic()
+        lost = self._count_losses(arrival)
+        if self.numbering:
+            frame = self._renumbered(frame, self.numbering, lost)
         with self.lock:
             if self.must_reset:
                 self.must_reset = False
@@ -115,10 +144,25 @@ class Pipeline:
         done = self.idle_since = time.monotonic()
         self.intake.works.append(decoding + looking + done - started)
         age = self.outlets.now() - seconds_of(arrival.image)
+        if self.active:
+            self._report(result, arrival.image)
         self.health.note_frame(Timing(done - arrival.time, tracking, age))
-        self._report(result, arrival.image)
         if self.overlapped:  # in the gap before the next image, where it delays nothing
             self.health.count("detector_runs", self.tracker.catch_up(frame))
+
+    def _count_losses(self, arrival: Arrival) -> int:
+        if lost := self.losses.count_before(arrival.image, arrival.number):
+            self.health.count("lost", lost)
+            self.health.warn("transport", describe_loss(self.inbox.assembler.topics.image))
+        return lost
+
+    def _renumbered(self, frame: Frame, numbering: Numbering, lost: int) -> Frame:
+        skipped = numbering.skipped
+        number = numbering.number_of(frame.time, frame.number, lost)
+        if numbering.skipped > skipped:
+            row = f"frame {number} of {self.tracker.settings.detector}"
+            self.health.warn("proposals", f"by their stamps, images are missing before {row}")
+        return replace(frame, number=number)
 
     def _publish(self, frame: Frame, result: Result, header: Any) -> None:
         make = self.outlets.make
@@ -128,12 +172,22 @@ class Pipeline:
             draw_boxes(image, result.tracks)
             return image_message(make, image, "rgb8", header)
 
-        self.latest = Outputs(make, result, frame.world_pose, header, self.tracker.settings)
-        builders = builders_for(self.latest, self.markers, self.target)
-        self.outlets.publish({**builders, "~/debug_image": debug_image})
+        outputs = Outputs(make, result, frame.world_pose, header, self.tracker.settings)
+        self.latest = outputs
+        builders = builders_for(outputs, self.markers, self.names, self.target)
+        builders["~/clearing"] = lambda: clearing_message(outputs)
+        builders["~/debug_image"] = debug_image
+        self.outlets.publish(builders)
+        self._check_target(outputs)
         self.published_at = self.outlets.now()
         if len(self.tracker.detector.class_names) != self.labelled:
             self._publish_labels(header)
+
+    def _check_target(self, outputs: Outputs) -> None:
+        if cause := self.followed.check(outputs):
+            self.health.warn("target", cause)
+        else:
+            self.health.clear("target")
 
     def _publish_labels(self, header: Any) -> None:
         names, threshold = self.tracker.detector.class_names, self.tracker.settings.entry_threshold
@@ -146,7 +200,8 @@ class Pipeline:
         """A paused simulation is no stall, so tracks expire by ROS's clock."""
         timeout, topic = self.tracker.settings.camera_timeout, self.inbox.assembler.topics.image
         if self.active and time.monotonic() - self.idle_since > timeout:
-            self.health.warn("silence", f"no image on {topic}")
+            hint = ", although its camera_info keeps arriving" * self.losses.is_camera_running()
+            self.health.warn("silence", f"no image on {topic}{hint}")
         with self.lock:
             if abs(self.outlets.now() - self.published_at) > timeout:
                 self._withdraw()
@@ -160,7 +215,8 @@ class Pipeline:
             nothing = Result([], last.result.in_world, detector_ran=False, overflow=0)
             outputs = Outputs(last.make, nothing, last.camera, header, last.settings)
             self.latest = None
-            self.outlets.publish(builders_for(outputs, self.markers))
+            self.outlets.publish(builders_for(outputs, self.markers, self.names))
+            self._check_target(outputs)
             self.health.state(tracks="0")
 
     def _report(self, result: Result, image: Any) -> None:

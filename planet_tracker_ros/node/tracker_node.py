@@ -1,6 +1,7 @@
 """The planet_tracker node: its lifecycle, and what exists in each state."""
 
 import time
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.launch_plan import READY
 from planet_tracker_ros.messages.assembly import Assembler
 from planet_tracker_ros.messages.camera_info import image_size
+from planet_tracker_ros.messages.frame_names import FrameNames
 from planet_tracker_ros.messages.pixels import MOST_PIXELS
 from planet_tracker_ros.node import subscriptions
 from planet_tracker_ros.node.diagnostics import diagnostic_message
@@ -24,6 +26,7 @@ from planet_tracker_ros.node.parameters import declare_settings, our_values
 from planet_tracker_ros.node.pipeline import Pipeline
 from planet_tracker_ros.node.publishers import Publishers
 from planet_tracker_ros.node.services import create_services, refuse_impossible_transitions
+from planet_tracker_ros.node.stamp_subscription import subscribe_to_stamps
 from planet_tracker_ros.parameter_file import NODE_NAME
 from planet_tracker_ros.proposals.beside import Beside
 from planet_tracker_ros.settings import LIVE
@@ -48,6 +51,9 @@ class TrackerNode(LifecycleNode):
         self.rig: list[subscriptions.Subscription] = []
         self.streams: list[subscriptions.Subscription] = []
         self.fault = ""  # why the last configuration failed
+        # Listeners outlive a cleanup, so these do too.
+        self.identities = count(1)
+        self.frame_names = FrameNames()
         create_services(self, self._configured_pipeline)
         refuse_impossible_transitions(self)
         kind, steady = "diagnostic_msgs/DiagnosticArray", Clock(clock_type=ClockType.STEADY_TIME)
@@ -74,9 +80,9 @@ class TrackerNode(LifecycleNode):
             self.pipeline = self._load()
         except Exception as error:  # rclpy would swallow it
             self.fault = str(error) if isinstance(error, TrackerError) else first_line(error)
+            self.on_cleanup(state)
             if not self.settings.autostart:
                 self.health.warn("failure", f"cannot configure: {self.fault}")
-            self.on_cleanup(state)
             return Outcome.FAILURE
         runtime = self.pipeline.tracker.engine.runtime
         self.health.state(state="inactive", **runtime.facts)
@@ -85,7 +91,10 @@ class TrackerNode(LifecycleNode):
     def on_activate(self, state: Any) -> Outcome:
         pipeline = self._configured_pipeline()
         pipeline.activate()
-        self.streams = subscriptions.subscribe_to_streams(self, pipeline.inbox, NODE_TOPICS)
+        self.streams = [
+            subscribe_to_stamps(self, pipeline.losses, NODE_TOPICS),
+            *subscriptions.subscribe_to_streams(self, pipeline.inbox, NODE_TOPICS),
+        ]
         self.health.state(state="tracking")
         topic, runtime = pipeline.inbox.assembler.topics.image, pipeline.tracker.engine.runtime
         self.get_logger().info(f"{READY} {topic} with {runtime}")
@@ -95,7 +104,7 @@ class TrackerNode(LifecycleNode):
         _close(self.streams)
         if self.pipeline:
             self.pipeline.deactivate()
-        self.health.clear("silence")
+        self.health.clear_all()
         self.health.state(state="inactive")
         return Outcome.SUCCESS
 
@@ -103,7 +112,7 @@ class TrackerNode(LifecycleNode):
         self.on_deactivate(state)
         _close(self.rig)
         self.inbox = self.pipeline = None
-        self.health.state(state="unconfigured")
+        self.health.state(state="unconfigured", target="none")
         return Outcome.SUCCESS
 
     on_shutdown = on_error = on_cleanup
@@ -113,6 +122,8 @@ class TrackerNode(LifecycleNode):
         self.inbox = Inbox(Assembler(self.settings, topics, self.health.warn), self.health)
         self.rig = subscriptions.subscribe_to_rig(self, self.inbox, NODE_TOPICS)
         tracker = load_tracker(self.settings)
+        tracker.numbers = self.identities
+        tracker.reset()
         # The camera may have told its size by now.
         info = self.inbox.assembler.camera_info
         width, height = map(round, image_size(info) if info else COMMON_SIZE)
@@ -127,7 +138,9 @@ class TrackerNode(LifecycleNode):
         if beside:
             detector.finish()
         tracker.configure(self.settings)  # they may have changed meanwhile
-        return Pipeline(tracker, self.inbox, self.outlets, overlapped=beside)
+        return Pipeline(
+            tracker, self.inbox, self.outlets, overlapped=beside, names=self.frame_names
+        )
 
     def _configured_pipeline(self) -> Pipeline:
         if not self.pipeline:

@@ -8,6 +8,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from planet_tracker_ros.bags.types import full_name, make, type_store
 from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.messages.frame_names import FrameNames
 from planet_tracker_ros.messages.markers import Markers
 from planet_tracker_ros.messages.outputs import Outputs
 from planet_tracker_ros.messages.publication import PUBLISHED, builders_for, label_message
@@ -32,6 +33,7 @@ LATCHED = interfaces.Qos(
 class OutputBag:
     def __init__(self, path: Path, settings: Settings) -> None:
         self.settings, self.markers, self.labelled = settings, Markers(), 0
+        self.names = FrameNames()
         # Version 9 gives the quality of service in a form that Humble cannot read.
         self.writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         self.writer.open()
@@ -45,7 +47,7 @@ class OutputBag:
             self.labelled, threshold = len(result.class_names), self.settings.entry_threshold
             self._add("~/labels", time, label_message(make, header, result.class_names, threshold))
         outputs = Outputs(make, result, frame.world_pose, header, self.settings)
-        for topic, build in builders_for(outputs, self.markers).items():
+        for topic, build in builders_for(outputs, self.markers, self.names).items():
             if (message := build()) is not None:
                 self._add(topic, time, message)
 

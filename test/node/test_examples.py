@@ -2,10 +2,8 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
-import cv2
 import numpy as np
 import pytest
-import yaml
 from helpers import ROOT, example, xyz
 from live import call, make, parameters, running
 from robot import seen
@@ -30,20 +28,6 @@ def test_px4s_odometry_becomes_east_north_up():
     assert (link.header.stamp.sec, link.header.stamp.nanosec) == (2, 500_000_000)
     odometry.position = [np.nan] * 3
     assert convert(odometry, "odom", "base_link") is None
-
-
-def test_the_sweeps_rays_cross_every_cell_that_a_track_can_mark():
-    sweep, costmap = (
-        example("nav2/sweep.py"),
-        yaml.safe_load((ROOT / "examples/nav2/costmap.yaml").read_text()),
-    )
-    layer = costmap["local_costmap"]["local_costmap"]["ros__parameters"]["track_layer"]
-    grid, middle = np.ones((301, 301), np.uint8), (150, 150)
-    for x, y, _ in np.floor(sweep.ring() / sweep.CELL + 150.3).astype(int).tolist():
-        cv2.line(grid, middle, (x, y), 0)
-    ranges = np.hypot(*(np.indices(grid.shape) - 150)) * sweep.CELL
-    assert layer["tracks"]["obstacle_max_range"] + 0.5 < ranges[grid > 0].min()
-    assert layer["sweep"]["raytrace_max_range"] >= sweep.RADIUS
 
 
 def test_the_consumer_reads_our_outputs_with_ross_libraries():

@@ -24,6 +24,7 @@ from malformed import is_finite, spoil
 from robot import seen
 
 from planet_tracker_ros.evaluation.toy_scene import Board, ToyScene, patrol
+from planet_tracker_ros.messages.inputs import messages_of
 from planet_tracker_ros.messages.making import time_message
 from planet_tracker_ros.messages.publication import PUBLISHED
 from planet_tracker_ros.messages.track_array import result_from
@@ -57,10 +58,16 @@ def test_the_node_publishes_what_the_library_tracks_and_serves_requests(tmp_path
             message_type("vision_msgs/LabelInfo"), "planet_tracker/labels", labels.append, latched
         )
         player.wait_until(lambda: labels)
+        lost = messages_of(make, frames[11])["camera_info"]
+        player.outlets["camera_info"].publish(lost)
+        player.pause(0.2)
+        player.play(scene.frame(13))
+        player.pause(0.1)
         values = diagnostics(player)
     assert [entry.class_name for entry in labels[0].class_map] == ["object"]
-    assert [values[key] for key in ("tracked", "runtime", "geometry_source")] == [
-        "11",
+    assert [values[key] for key in ("tracked", "lost", "runtime", "geometry_source")] == [
+        "12",
+        "1",
         "torch",
         "depth",
     ]
@@ -74,6 +81,7 @@ def test_the_node_publishes_what_the_library_tracks_and_serves_requests(tmp_path
     assert [d.bbox.center.position for d in solid.detections] == [t.position for t in tracks]
     links = [(t.child_frame_id, t.transform.translation.x) for t in last["/tf"].transforms]
     assert links == [(f"track_{t.id}", t.position.x) for t in tracks]
+    assert [t.child_frame_id for t in tracks] == [name for name, _ in links]
     assert last["~/target"].pose.position == tracks[1].position
 
 
@@ -106,7 +114,7 @@ def test_reliable_or_best_effort_cameras_started_before_or_after_the_node_are_ma
         assert [track.id for track in player.send(messages | {"image": image}).tracks] == [1]
 
 
-def test_the_lifecycle_and_the_parameters():
+def test_the_lifecycle_keeps_identities_counting_and_guards_the_parameters():
     def transition(identity):
         request = make("lifecycle_msgs/Transition", id=identity)
         return call(
@@ -145,11 +153,16 @@ def test_the_lifecycle_and_the_parameters():
         assert set_parameter(player, "classes", "dog").successful
         assert set_parameter(player, "exit_threshold", 0).successful
         assert [ids(number) for number in (5, 6)] == [[1], [1]]
+        assert call(player, "planet_tracker_msgs/SelectTarget", "select_target", id=1).success
         assert transition(deactivate)
         player.wait_until(lambda: not player.heard["~/tracks"].tracks)
         player.wait_until(lambda: not player.outlets["image"].get_subscription_count())
         assert transition(cleanup)
         assert set_parameter(player, "max_tracks", 5).successful
+        assert [transition(configure), transition(activate)] == [True, True]
+        player.wait_for_tracker()
+        assert ids(7) == [2]
+        assert diagnostics(player)["target"] == "none"
 
 
 def test_simulation_time_decides_when_tracks_expire_and_malformed_input_is_survived():

@@ -116,7 +116,7 @@ def test_every_output_has_the_images_stamp_and_labels_follow_the_detector():
         robot.last(topic) for topic in robot.heard if topic not in ("~/labels", "/tf", "~/markers")
     ]
     stamped += [*robot.last("/tf").transforms, *robot.last("~/markers").markers]
-    assert len(robot.heard) == 9
+    assert len(robot.heard) == 10
     assert all(each.header.stamp == messages["image"].header.stamp for each in stamped)
     assert {entry.class_name for entry in robot.last("~/labels").class_map} == {
         "object",
