@@ -50,6 +50,7 @@ class Frame:
     detections: Detections | None = None  # for detector=topic
     frame_id: str = "camera"  # in TF
     stamp: int | None = None  # its message's, in nanoseconds, which `time` is too coarse for
+    mount: Pose = field(default_factory=Pose)  # of the optical frame, in frame_id
 
     def __post_init__(self) -> None:
         parts = vars(self)  # the instance is frozen

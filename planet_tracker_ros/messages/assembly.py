@@ -79,10 +79,11 @@ class Assembler:
         if self.settings.detector == "topic":
             steps["proposals"] = self._attempt("proposals", lambda: self._proposals(image))
         camera = self._attempt("camera", self._camera)
-        if camera and self._attempt(
-            "axes", lambda: self.locator.find_mount(image, self.camera_info)
-        ):
-            steps["camera"] = partial(_with_camera, camera, self.camera_info)
+        mount = camera and self._attempt(
+            "axes", partial(self.locator.find_mount, image, self.camera_info)
+        )
+        if camera and mount:
+            steps["camera"] = partial(_with_camera, camera, mount, self.camera_info)
             if pose := self._attempt("pose", lambda: self._camera_pose(image)):
                 steps["pose"] = self._attempt("pose", lambda: self._in_world(image, pose))
             if doubts := self.locator.doubts(image):
@@ -204,9 +205,9 @@ class Assembler:
         )
 
 
-def _with_camera(camera: Camera, info: Any, frame: Frame) -> Frame:
+def _with_camera(camera: Camera, mount: Pose, info: Any, frame: Frame) -> Frame:
     check_shape("the calibration", image_size(info), frame.size)
-    return replace(frame, camera=camera)
+    return replace(frame, camera=camera, mount=mount)
 
 
 @lru_cache(maxsize=8)

@@ -18,10 +18,6 @@ MAX_LOCALIZER_SILENCE = 3.0  # seconds
 OPTICAL = Pose()
 
 
-def optical_axes(settings: Settings) -> Pose:
-    return LEVEL_CAMERA if settings.camera_axes == "x_forward" else Pose()
-
-
 class Locator:
     """`mount` is the camera's optical frame in the frame that its images are stamped with."""
 
@@ -98,7 +94,7 @@ class Locator:
         if asked != "auto" or "optical" in frame:
             return LEVEL_CAMERA if asked == "x_forward" else OPTICAL
         for other, pose in self._mounted_beside(frame).items():
-            if "optical" in other and pose.gap(Pose(pose.rotation))[0] < 0.1:  # the same device
+            if "optical" in other and np.linalg.norm(pose.translation) < 0.1:  # the same device
                 for axes in (LEVEL_CAMERA, OPTICAL):
                     if pose.gap(axes)[1] < 0.1:
                         return axes

@@ -8,7 +8,6 @@ import numpy as np
 
 from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.messages.frame_names import FrameNames
-from planet_tracker_ros.messages.locator import optical_axes
 from planet_tracker_ros.messages.making import Make, box_message, quaternion_message, vector_message
 from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.tracker.tracks import Place, Result, Track
@@ -26,7 +25,7 @@ class Outputs:
     ) -> None:
         self.make, self.result, self.settings = make, result, settings
         self.image_header = image_header
-        self.axes = optical_axes(settings)
+        self.axes = result.mount
         self.camera = pose if pose and result.in_world else self.axes
         frame = settings.world_frame if result.in_world else image_header.frame_id
         self.header = make("std_msgs/Header", stamp=image_header.stamp, frame_id=frame.lstrip("/"))
@@ -123,7 +122,9 @@ class Outputs:
             return place
         turn = self.axes.rotation
         return replace(
-            place, position=turn @ place.position, covariance=turn @ place.covariance @ turn.T
+            place,
+            position=self.axes.apply(place.position),
+            covariance=turn @ place.covariance @ turn.T,
         )
 
     def _track(self, track: Track, place: Place | None, frame: str) -> Any:

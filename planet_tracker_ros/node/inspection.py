@@ -11,6 +11,7 @@ from rclpy.signals import SignalHandlerOptions
 from planet_tracker_ros.checkup.findings import NOTE, OK, PROBLEM, Finding
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.frame import Frame
+from planet_tracker_ros.input_checks import InputChecks
 from planet_tracker_ros.messages.assembly import Assembler
 from planet_tracker_ros.messages.stamps import seconds_of
 from planet_tracker_ros.messages.transforms import OTHER_CLOCK
@@ -89,6 +90,7 @@ def _listen(
     inbox = Inbox(Assembler(settings, topics, warn), health)
     subscriptions.subscribe_to_rig(node, inbox, topics)
     losses = Losses()
+    checks = InputChecks()
     subscribe_to_stamps(node, losses, topics)
     camera = subscriptions.subscribe_to_streams(node, inbox, topics)[-1]
     until, tried, image = time.monotonic() + seconds, 0, None
@@ -99,7 +101,9 @@ def _listen(
             if taken := inbox.take(0, work=0):
                 tried, image = tried + 1, taken[1].image
                 health.count("lost", losses.count_before(image, taken[1].number))
-                frame = taken[0]()
+                frame, causes, _ = checks(taken[0](), settings)
+                for subject, cause in causes.items():
+                    warn(subject, cause)
         except TrackerError as error:
             warn("image", str(error))
     if image is None:

@@ -212,7 +212,7 @@ class Pipeline:
             later = seconds_of(last) + max(0, self.outlets.now() - self.published_at)
             stamp = time_message(last.make, min(later, np.iinfo(np.int32).max))
             header = last.make("std_msgs/Header", stamp=stamp, frame_id=last.image_header.frame_id)
-            nothing = Result([], last.result.in_world, detector_ran=False, overflow=0)
+            nothing = replace(last.result, tracks=[], detector_ran=False, overflow=0)
             outputs = Outputs(last.make, nothing, last.camera, header, last.settings)
             self.latest = None
             self.outlets.publish(builders_for(outputs, self.markers, self.names))

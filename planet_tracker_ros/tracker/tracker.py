@@ -1,5 +1,6 @@
 """The tracker."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -65,7 +66,7 @@ class Tracker:
             self.history = History()
         moment, proposals = ahead.moment if ahead else self.look(frame), None
         if moment.is_repeat:
-            return self._stand_still(moment)
+            return replace(self._stand_still(moment), mount=frame.mount)
         if self.is_due(frame.time - self.state.detected_at):
             proposals = ahead.proposals if ahead else None
             anchors = partial(self.engine.anchors, moment.encoded)
@@ -83,6 +84,7 @@ class Tracker:
             jump=jump or moved,
             class_names=names,
             faults={subject: cause for subject, cause in faults.items() if cause} | moment.faults,
+            mount=frame.mount,
         )
 
     def catch_up(self, frame: Frame) -> bool:

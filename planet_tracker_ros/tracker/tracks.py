@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from planet_tracker_ros.geometry.jumps import Jump
+from planet_tracker_ros.geometry.pose import Pose
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,4 @@ class Result:
     jump: Jump | None = None  # a frame of TF has jumped, and the tracks have moved with it
     class_names: Sequence[str] = ()  # all that the detector knows
     faults: Mapping[str, str] = field(default_factory=dict)  # why output is withheld, by subject
+    mount: Pose = field(default_factory=Pose)  # the frame's
