@@ -3,7 +3,7 @@ uint8 HIDDEN = 1  # not seen in this image: the box and the position are predict
 
 uint32 id  # counts up from 1
 string class_name
-float64 score
+float64 score  # that it is real: the detector's calibrated confidence, over its last few boxes
 uint8 state
 bool confirmed  # the detector has seen it more than once
 float64 age  # seconds since it was first seen
