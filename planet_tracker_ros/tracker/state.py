@@ -51,7 +51,7 @@ class State:
         self.queries.release(identities.expire(self.time - identities.memory.horizon(stride)))
         motion = self._motion(view)
         identities.predict(seconds, motion, self.view.pose if self.view else None)
-        self.candidates.move(motion, view.camera)
+        self.candidates.predict(seconds, motion, view.camera)
         self.stamp, self.view = stamp, view
         return jump
 

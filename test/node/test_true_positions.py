@@ -375,9 +375,9 @@ def scoring(robot, scores):
 
 
 def test_a_modest_box_that_keeps_coming_back_starts_a_track_and_a_flicker_does_not():
-    assert list(map(len, scoring(Robot(), [0.65] * 4))) == [0, 0, 1, 1]
-    assert not any(scoring(Robot(), [0.65, 0.65, 0.1] * 2))
-    assert not any(scoring(Robot(entry_threshold=0.99), [0.65] * 5))
+    assert list(map(len, scoring(Robot(), [0.65] * 7))) == [0] * 5 + [1] * 2
+    assert not any(scoring(Robot(), [0.65, 0.65, 0.65, 0.1] * 2))
+    assert not any(scoring(Robot(entry_threshold=0.99), [0.65] * 7))
 
 
 def test_a_score_is_the_detectors_recent_confidence_on_every_kind_of_frame():
