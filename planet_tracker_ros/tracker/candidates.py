@@ -11,6 +11,7 @@ from planet_tracker_ros.geometry.pose import Pose
 MIN_HITS = 3
 MIN_SECONDS = 0.49
 MARGIN = float(logit(0.8))  # log-odds below entry_threshold that still count for a box
+MIN_EVIDENCE = 4.0  # log-odds, so a weaker box takes longer
 MIN_IOU = 0.3
 SLACK = np.array([1, 1, 2, 2])  # boxes are doubled, so that a walker's still overlap
 
@@ -45,4 +46,4 @@ class Candidates:
             ages[again] = self.ages[earlier[again]]
         self.boxes, self.labels = boxes[kept], labels[kept]
         self.evidence, self.hits, self.ages = evidence[kept], hits[kept], ages[kept]
-        return kept & (hits >= MIN_HITS) & (ages >= MIN_SECONDS) & (evidence > MARGIN)
+        return kept & (hits >= MIN_HITS) & (ages >= MIN_SECONDS) & (evidence > MIN_EVIDENCE)
