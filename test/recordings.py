@@ -1,5 +1,10 @@
 """Writes scenes as bags and as labelled sequences."""
 
+import gzip
+import struct
+from fractions import Fraction
+
+import av
 import numpy as np
 from helpers import true_rows, write_detections
 from robot import seen
@@ -44,6 +49,40 @@ def _write(writer, rows, store, serialize):
         if topic not in outlets:
             outlets[topic] = writer.add_connection(topic, kind, typestore=store)
         writer.write(outlets[topic], round(time * 1e9), serialize(message, kind))
+
+
+def video_packets(images, encoder="libx264", key_interval=8, b_frames=0):
+    """Each packet's bytes with its image's index, in the order of sending."""
+    codec = av.CodecContext.create(encoder, "w")
+    codec.height, codec.width = images[0].shape[:2]
+    codec.pix_fmt = "yuv420p"
+    codec.time_base = Fraction(1, 10)
+    fixed = f"keyint={key_interval}:scenecut=0:bframes={b_frames}:b-adapt=0:open-gop=0:qp=12"
+    more = ":log-level=none:pools=none:frame-threads=1" * (encoder == "libx265")
+    codec.options = {"preset": "ultrafast", f"{encoder[3:]}-params": fixed + more}
+    packets = []
+    for index, image in enumerate(images):
+        frame = av.VideoFrame.from_ndarray(image, format="rgb24")
+        frame.pts = index
+        packets += codec.encode(frame)
+    return [(packet.pts, bytes(packet)) for packet in packets + codec.encode(None)]
+
+
+def video_message(make, kind, form, header, data):
+    data = np.frombuffer(data, np.uint8)
+    if kind.endswith("FFMPEGPacket"):
+        return make(kind, header=header, encoding=form, data=data)
+    if kind.endswith("CompressedVideo"):
+        return make(kind, timestamp=header.stamp, frame_id=header.frame_id, format=form, data=data)
+    return make(kind, header=header, format=form, data=data)
+
+
+def zstd_copy(make, image, compress=gzip.compress):
+    """As image_transport's zstd plugin sends an Image."""
+    name = image.encoding.encode()
+    fields = (image.height, image.width, image.is_bigendian, image.step, len(name))
+    data = struct.pack("<IIBII", *fields) + name + compress(bytes(image.data))
+    return video_message(make, "sensor_msgs/CompressedImage", "zstd", image.header, data)
 
 
 def scene_rows(scene, frames):

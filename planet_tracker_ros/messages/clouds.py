@@ -25,9 +25,13 @@ def decode_cloud(message: Any) -> np.ndarray:
         raise TrackerError(f"a cloud of {count} points is over the limit of {MOST_POINTS}")
     if not fields.keys() >= set("xyz"):
         raise TrackerError("the cloud has no floating-point x, y and z")
-    strides, data = (message.row_step, message.point_step), np.frombuffer(message.data, np.uint8)
+    data = np.frombuffer(message.data, np.uint8)
+    packed = message.width * message.point_step
+    # Some drivers leave row_step at 0, or give it in points. Data without padding needs none.
+    row_step = packed if len(data) == shape[0] * packed or shape[0] == 1 else message.row_step
+    strides = row_step, message.point_step
     try:
-        if len(data) < 12 * count:
+        if message.point_step < 12 or row_step < packed or len(data) < 12 * count:
             raise ValueError
         axes = [
             np.ndarray(shape, order + FLOAT_TYPES[f.datatype], data, f.offset, strides)
@@ -35,7 +39,8 @@ def decode_cloud(message: Any) -> np.ndarray:
         ]
     except (TypeError, ValueError) as error:
         raise TrackerError(
-            f"a {shape[1]}x{shape[0]} cloud does not fit its {len(data)} bytes"
+            f"a {shape[1]}x{shape[0]} cloud with point_step {message.point_step} and row_step "
+            f"{message.row_step} does not fit its {len(data)} bytes"
         ) from error
     # An odd stride does not fall in step with a lidar's rings or an image's columns.
     stride = -(-count // ENOUGH_POINTS) | 1

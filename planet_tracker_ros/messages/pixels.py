@@ -34,6 +34,8 @@ def raw_pixels(message: Any, kind: str, channels: int, rows: int | None = None) 
     dtype = np.dtype(kind).newbyteorder(">" if message.is_bigendian else "<")
     height, width, step = rows or message.height, message.width, message.step
     data, used = np.frombuffer(message.data, np.uint8), width * channels * dtype.itemsize
+    if height > message.height and len(data) == height * used:
+        step = used  # some drivers count the planes of colour into the step
     if not (height and width and used <= step and height * step <= len(data)):
         raise TrackerError(
             f"a {width}x{message.height} {message.encoding} image with step {step} "
@@ -41,6 +43,14 @@ def raw_pixels(message: Any, kind: str, channels: int, rows: int | None = None) 
         )
     strides = step, channels * dtype.itemsize, dtype.itemsize
     return np.ndarray((height, width, channels), dtype, data, strides=strides)
+
+
+def decompress_picture(data: Any, flags: int) -> np.ndarray:
+    """In the 8 or 16 bits that it has."""
+    pixels = decompress(data, flags | cv2.IMREAD_ANYDEPTH)
+    if pixels.dtype not in (np.uint8, np.uint16):
+        raise TrackerError(f"the image holds {pixels.dtype}, and not 8 or 16 unsigned bits")
+    return pixels
 
 
 def decompress(data: Any, flags: int) -> np.ndarray:

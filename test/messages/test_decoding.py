@@ -1,3 +1,4 @@
+import gzip
 import itertools
 import struct
 import zlib
@@ -5,13 +6,15 @@ import zlib
 import cv2
 import numpy as np
 import pytest
+import zstandard
 from helpers import compressed_message, header, image_message, info_message, make, mosaic
+from recordings import zstd_copy
 
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.camera_info import camera_from_info, image_size
 from planet_tracker_ros.messages.clouds import ENOUGH_POINTS, cloud_message, decode_cloud
 from planet_tracker_ros.messages.depth import decode_depth
-from planet_tracker_ros.messages.images import decode_image
+from planet_tracker_ros.messages.images import ImageDecoder, decode_image
 
 RGB = np.full((6, 8, 3), (200, 100, 30), np.uint8)
 DEEP = RGB.astype(np.uint16) * 257
@@ -49,6 +52,8 @@ def planar(encoding, colours):
         ),
         planar("nv12", [81, 177]),
         planar("nv21", [177, 81]),
+        zstd_copy(make, image_message(RGB[..., ::-1], "bgr8", padding=3), gzip.compress),
+        zstd_copy(make, planar("nv12", [81, 177]), zstandard.compress),
         compressed_message(encoded(RGB[..., ::-1], ".jpg") + bytes(9), "jpeg"),
         compressed_message(encoded(RGB[..., ::-1]), "rgb8; png compressed bgr8"),
         compressed_message(encoded(RGB), "rgb8; png compressed rgb8"),
@@ -65,6 +70,80 @@ def test_every_encoding_gives_the_same_picture(message):
 )
 def test_grey_images_stay_grey(encoding, kind, value):
     assert (decode_image(image_message(np.full((6, 8), value, kind), encoding)) == 90).all()
+
+
+@pytest.mark.parametrize(("padding", "step"), [(0, 8), (2, 10), (0, 24)])
+def test_nv24_has_a_colour_for_every_pixel(padding, step):
+    yuv = np.full((6, 8, 3), (121, 81, 177), np.uint8)
+    yuv[4, 5] = 41, 240, 110
+    planes = (
+        np.pad(yuv[..., 0], ((0, 0), (0, padding))),
+        np.pad(yuv[..., 1:], ((0, 0), (0, padding), (0, 0))),
+    )
+    data = np.concatenate([plane.ravel() for plane in planes])
+    message = make("sensor_msgs/Image", encoding="nv24", width=8, height=6, step=step, data=data)
+    expected = RGB.copy()
+    expected[4, 5] = 0, 0, 255
+    np.testing.assert_allclose(decode_image(message), expected, atol=4)
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, zstandard.compress])
+@pytest.mark.parametrize("kept", [0, 9, 21, 30])
+def test_a_cut_off_zstd_image_is_refused(compress, kept):
+    message = zstd_copy(make, image_message(RGB, "rgb8"), compress)
+    message.data = message.data[:kept]
+    with pytest.raises(TrackerError, match="encoding ''|does not fit|is damaged"):
+        decode_image(message)
+
+
+GREY = np.random.default_rng(0).integers(0, 256, (96, 128)).astype(np.uint16)
+COLOUR = cv2.resize(np.uint16([[[5, 60, 250], [250, 90, 5]], [[9, 9, 9], [90, 250, 9]]]), (128, 96))
+
+
+@pytest.mark.parametrize(
+    ("gain", "offset"), [(4, 0), (16, 0), (64, 0), (257, 0), (1, 7700), (7, 29000)]
+)
+def test_sixteen_bit_images_are_scaled_by_their_own_values(gain, offset):
+    grey, colour = GREY * gain + offset, COLOUR * gain + offset
+    for message in (
+        image_message(grey, "mono16"),
+        image_message(grey.astype(">u2"), "16UC1", padding=3),
+        compressed_message(encoded(grey), "mono16; png compressed "),
+        compressed_message(encoded(grey, ".tiff"), "tiff"),
+    ):
+        np.testing.assert_allclose(decode_image(message)[..., 0], GREY, atol=3)
+    for message in (
+        image_message(colour, "rgb16"),
+        image_message(np.dstack([colour, np.full_like(grey, 65535)]), "rgba16"),
+        image_message(mosaic(colour, "gbrg"), "bayer_gbrg16"),
+        compressed_message(encoded(colour), "rgb16; png compressed rgb16"),
+        compressed_message(encoded(mosaic(colour, "rggb")), "bayer_rggb16; png compressed "),
+    ):
+        np.testing.assert_allclose(decode_image(message), COLOUR, atol=10)
+
+
+def test_dead_pixels_a_black_border_and_a_flame_do_not_flatten_a_thermal_image():
+    pixels = GREY + 7700
+    pixels[:20], pixels[20, :3], pixels[21:26] = 0, 65535, 15000
+    image = decode_image(image_message(pixels, "mono16"))[..., 0]
+    np.testing.assert_allclose(image[26:], GREY[26:], atol=3)
+    assert (image[:20] == 0).all() and (image[21:26] == 255).all()
+
+
+def test_the_range_holds_steady_as_a_warm_object_enters_and_follows_a_new_scene():
+    decoder = ImageDecoder()
+
+    def decode(pixels):
+        return decoder(image_message(pixels, "mono16"))[..., 0].astype(int)
+
+    warm = GREY + 7700
+    warm[:30] = 8200
+    images = [decode(GREY + 7700)]
+    decode(np.full_like(GREY, 8000))  # the shutter closes
+    images += [decode(warm) for _ in range(90)]
+    assert np.abs(np.diff(images, axis=0))[:, 30:].max() <= 4
+    np.testing.assert_allclose(images[-1][30:], GREY[30:] * 256 / 500, atol=3)
+    np.testing.assert_allclose(decode(GREY + 21000), GREY, atol=3)
 
 
 def test_an_unknown_encoding_is_named():
@@ -143,6 +222,25 @@ def test_a_large_cloud_is_thinned_evenly():
     kept = decode_cloud(cloud_message(make, points, header(1)))
     assert ENOUGH_POINTS / 2 < len(kept) <= ENOUGH_POINTS
     np.testing.assert_allclose(kept[-1], points[-5], 1e-6)
+
+
+@pytest.mark.parametrize("row_step", [0, 5, 12, 60, 240])
+def test_an_organised_clouds_rows_are_packed_whatever_its_row_step(row_step):
+    points = np.arange(1.0, 61).reshape(20, 3)
+    cloud = cloud_message(make, points, header(1))
+    cloud.height, cloud.width, cloud.row_step = 4, 5, row_step
+    np.testing.assert_array_equal(decode_cloud(cloud), points)
+
+
+def test_a_cloud_with_padded_rows_needs_its_steps():
+    points = np.arange(1.0, 61).reshape(4, 5, 3)
+    cloud = cloud_message(make, points.reshape(20, 3), header(1))
+    cloud.height, cloud.width, cloud.row_step = 4, 4, 60
+    np.testing.assert_array_equal(decode_cloud(cloud), points[:, :4].reshape(16, 3))
+    for steps in ((0, 12), (60, 0)):
+        cloud.row_step, cloud.point_step = steps
+        with pytest.raises(TrackerError, match=f"row_step {cloud.row_step} does not fit"):
+            decode_cloud(cloud)
 
 
 def test_a_binned_and_cropped_camera_sees_the_same_rays():
