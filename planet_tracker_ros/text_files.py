@@ -89,19 +89,39 @@ def read_table(path: Path, columns: Sequence[Column | str]) -> np.ndarray:
 def read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(read_text(path)))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, RecursionError) as error:
         raise TrackerError(f"{path} is damaged: {error}") from error
 
 
+class YamlLoader(yaml.SafeLoader):
+    """It also takes OpenCV's matrices, and joins the sections that share a name, as ROS does."""
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        sections: dict[str, list[Any]] = {}
+        for index, (key, value) in enumerate(node.value):
+            if isinstance(key.value, str) and isinstance(value, yaml.MappingNode):
+                if earlier := sections.get(key.value):
+                    value = yaml.MappingNode(value.tag, earlier + value.value)
+                    node.value[index] = key, value
+                sections[key.value] = value.value
+        super().flatten_mapping(node)
+
+
+YamlLoader.add_multi_constructor(
+    "tag:yaml.org,2002:opencv-", lambda loader, _, node: loader.construct_mapping(node, deep=True)
+)
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
+    # OpenCV starts its files with a directive that is not YAML.
+    text = read_text(path).removeprefix("%YAML:1.0")
     try:
-        # OpenCV starts its files with a directive that is not YAML.
-        content = yaml.safe_load(read_text(path).removeprefix("%YAML:1.0"))
+        content = yaml.load(text, YamlLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise TrackerError(f"{path}, line {line}: {error.problem}") from error
-    except yaml.YAMLError as error:
-        raise TrackerError(f"{path}: {first_line(error)}") from error
+    except Exception as error:  # PyYAML lets through what int, float and datetime raise
+        raise TrackerError(f"{path} is not valid YAML: {first_line(error)}") from error
     if not isinstance(content, dict | None):
         raise TrackerError(f"{path} must hold lines of the form 'name: value'")
     return content or {}

@@ -21,8 +21,12 @@ ROUNDING = 1e-3  # seconds
 def read_trajectory(path: Path, own_clock: bool) -> Addition:
     """TUM's rows, for the optical frame. For frames without a clock, row 1 is frame 1."""
     rows = read_table(path, ("timestamp", "tx", "ty", "tz", "qx", "qy", "qz", "qw"))
-    if not len(rows) or (np.diff(rows[:, 0]) <= 0).any():
+    steps = np.diff(rows[:, 0], append=np.inf)
+    if not len(rows) or (steps < 0).any():
         raise TrackerError(f"{path} must hold poses whose times increase")
+    if 2 * np.count_nonzero(steps) < len(np.unique(rows, axis=0)):
+        raise TrackerError(f"most poses in {path} share their times: write those with more digits")
+    rows = rows[steps > 0]  # of rows with one time, the last is the latest estimate
     try:
         times = rows[:, 0] - (0 if own_clock else rows[0, 0])
         poses = [Pose.from_values(r[1:]) for r in rows]

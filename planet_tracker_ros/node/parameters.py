@@ -7,14 +7,18 @@ from typing import Any
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
 
-from planet_tracker_ros.parameter_file import ROS_OWN
+from planet_tracker_ros.parameter_file import ROS_OWN, is_for_other_nodes
 from planet_tracker_ros.settings import LIVE, Settings, allowed_values
 
 
 def declare_settings(node: Node) -> Settings:
     """The node must have declared its overrides by itself, so that a misspelt one shows."""
     given = our_values(node.get_parameters_by_prefix("").values())
-    settings = Settings().changed(given)
+    # By now a file's /** cannot be told from this node's own section.
+    others = sorted(filter(is_for_other_nodes, given))
+    settings = Settings().changed({name: given[name] for name in given if name not in others})
+    if others:
+        node.get_logger().warning(f"ignoring parameters that are no settings: {', '.join(others)}")
     for name in given:
         node.undeclare_parameter(name)
     for definition in fields(settings):

@@ -53,9 +53,9 @@ class KittiDrive(ImageFolder):
         super().__init__(path, rig, span)
         self.vehicle = Vehicle(path) if beside(path, "calib").exists() else None
 
-    def _frame(self, bgr: np.ndarray, number: int) -> Frame:
-        frame, vehicle = super()._frame(bgr, number), self.vehicle
-        if not vehicle or frame.camera:
+    def _frame(self, bgr: np.ndarray, number: int, time: float) -> Frame:
+        frame, vehicle = super()._frame(bgr, number, time), self.vehicle
+        if not vehicle or self.rig.camera:
             return frame
         scan, cloud = beside(self.path, "velodyne", "") / f"{self.paths[number - 1].stem}.bin", None
         if scan.exists():
