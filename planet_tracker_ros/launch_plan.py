@@ -1,7 +1,7 @@
 """What the launch file's arguments ask for. It needs nothing that a plain ROS install lacks."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +12,27 @@ from planet_tracker_ros.settings import Settings
 from planet_tracker_ros.text_files import read_yaml
 from planet_tracker_ros.topics import (
     NODE_TOPICS,
+    TF_TYPES,
     TOPIC_ARGUMENTS,
     Topics,
     candidates,
+    is_of_another_robot,
     sole_candidates,
+    tf_for,
 )
 
 READY = "ready to track"  # in the node's log
 # Every default is empty, which leaves the matter to the preset, the parameter file and the node.
 ARGUMENTS = {
     "preset": "Topics and settings for a camera: a name in config/presets, or a file like those.",
-    "image": "Image or CompressedImage topic.",
+    "image": "Image, CompressedImage, FFMPEGPacket or CompressedVideo topic.",
     "camera_info": "Its CameraInfo topic. Empty means the one beside the image.",
     "depth": "Depth topic, raw or compressedDepth.",
     "depth_info": "Its CameraInfo topic. Empty means the one beside the depth.",
     "points": "A lidar's PointCloud2 topic, used when there is no depth.",
     "proposals": "A detector's Detection2DArray topic. It implies detector:=topic.",
+    "tf": "The robot's TF topic. Empty means /tf, or in a bag that of the image's namespace.",
+    "tf_static": "Its static TF topic. Empty means the one beside it.",
     "namespace": "The node's namespace.",
     "params": "A parameter file. It wins over the preset, and arguments win over it.",
     "use_sim_time": "true to follow /clock. With a bag, that is the default.",
@@ -54,7 +59,11 @@ def plan_launch(arguments: Mapping[str, str], node: str) -> Plan:
         raise TrackerError(f"the bag {bag} does not exist")
     settings, topics = read_preset(given.get("preset", ""), given)
     if bag and not topics.image:
-        settings, topics = read_preset(given.get("preset", ""), _topics_in(bag) | given)
+        settings, topics = read_preset(given.get("preset", ""), _topics_in(bag, given) | given)
+    if bag and not topics.tf and _metadata_of(bag).is_file():
+        tf, static = tf_for(topics.image, _tf_topics(_types_in(bag)), "tf:=")
+        if (tf or "/tf", static or "/tf_static") != (NODE_TOPICS.tf, NODE_TOPICS.tf_static):
+            topics = replace(topics, tf=tf, tf_static=topics.tf_static or static).with_infos()
     own = {"use_sim_time": True} if bag else {}
     if "params" in given:
         file = Path(given["params"]).expanduser()
@@ -77,10 +86,32 @@ def _is_true(given: Mapping[str, str], name: str) -> bool:
     return text in ("true", "1")
 
 
-def _topics_in(bag: Path) -> dict[str, str]:
-    metadata = read_yaml((bag if bag.is_dir() else bag.parent) / "metadata.yaml")
-    entries = metadata.get("rosbag2_bagfile_information", {}).get("topics_with_message_count", [])
-    found = candidates({e["topic_metadata"]["name"]: e["topic_metadata"]["type"] for e in entries})
-    if "image" not in (sole := sole_candidates(found)):
+def _topics_in(bag: Path, given: Mapping[str, str]) -> dict[str, str]:
+    types = _types_in(bag)
+    found = candidates(types)
+    if len(found["image"]) != 1:
         raise TrackerError(f"give image:=, since the bag's images are {found['image']}")
+    (image,) = found["image"]
+    tf_topics = _tf_topics(types)
+    tf = given.get("tf") or tf_for(image, tf_topics, "tf:=")[0]
+    ours = {
+        n: kind for n, kind in types.items() if not is_of_another_robot(n, image, tf, tf_topics)
+    }
+    sole = sole_candidates(candidates(ours))
     return {argument: sole[role] for argument, role in TOPIC_ARGUMENTS.items() if role in sole}
+
+
+def _types_in(bag: Path) -> dict[str, str]:
+    """By topic. Recording everything also lists transports that sent nothing."""
+    metadata = read_yaml(_metadata_of(bag))
+    entries = metadata.get("rosbag2_bagfile_information", {}).get("topics_with_message_count", [])
+    topics = (entry["topic_metadata"] for entry in entries if entry.get("message_count") != 0)
+    return {topic["name"]: topic["type"] for topic in topics}
+
+
+def _tf_topics(types: Mapping[str, str]) -> list[str]:
+    return [name for name, kind in types.items() if kind in TF_TYPES]
+
+
+def _metadata_of(bag: Path) -> Path:
+    return (bag if bag.is_dir() else bag.parent) / "metadata.yaml"

@@ -6,7 +6,8 @@ from typing import NamedTuple
 class Channel(NamedTuple):
     topic: str
     kind: str  # such as sensor_msgs/msg/Image
-    definition: str = ""  # only for ROS 1, whose drivers sometimes add fields
+    definition: str = ""  # as .msg text, if the file has it
+    is_ros1: bool = False
 
 
 class Entry(NamedTuple):

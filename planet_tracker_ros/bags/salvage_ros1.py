@@ -3,19 +3,22 @@
 import bz2
 import io
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-import lz4.frame
 from rosbags.typesys.msg import normalize_msgtype
 
 from planet_tracker_ros.bags.entries import Channel, Entry
+from planet_tracker_ros.bags.limits import MAX_RECORD_BYTES, expand_lz4, read_at_most
 
 MAGIC = b"#ROSBAG V2.0\n"
 MESSAGE, CHUNK, CONNECTION = b"\x02", b"\x05", b"\x07"
-DECOMPRESSORS = {b"bz2": bz2.BZ2Decompressor, b"lz4": lz4.frame.LZ4FrameDecompressor}
+EXPANDERS: dict[bytes, Callable[[bytes], bytes]] = {
+    b"bz2": lambda data: bz2.BZ2Decompressor().decompress(data, MAX_RECORD_BYTES),
+    b"lz4": expand_lz4,
+}
 OPEN_CHUNK = 2**26  # bytes that are read for a compressed chunk whose size was never written
 
 
@@ -29,20 +32,23 @@ def salvage_ros1(path: Path) -> Iterator[Entry]:
             if header[b"op"] == CONNECTION:
                 about, topic = _fields(body), "/" + header[b"topic"].decode().lstrip("/")
                 kind, definition = about[b"type"].decode(), about[b"message_definition"].decode()
-                channels[header[b"conn"]] = Channel(topic, normalize_msgtype(kind), definition)
+                channels[header[b"conn"]] = Channel(
+                    topic, normalize_msgtype(kind), definition, is_ros1=True
+                )
             elif header[b"op"] == MESSAGE:
                 seconds, nanoseconds = struct.unpack("<II", header[b"time"])
                 yield Entry(channels[header[b"conn"]], seconds * 10**9 + nanoseconds, body)
 
 
-def _records(file: BinaryIO) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
-    while header := _fields(file.read(_length(file))):
+def _records(file: BinaryIO, in_chunk: bool = False) -> Iterator[tuple[dict[bytes, bytes], bytes]]:
+    while header := _fields(read_at_most(file, _length(file))):
         length = _length(file)
         if header[b"op"] != CHUNK:
-            if 0 < len(body := file.read(length)) == length:
+            if 0 < len(body := read_at_most(file, length)) == length:
                 yield header, body
-        elif expand := DECOMPRESSORS.get(header[b"compression"]):
-            yield from _records(io.BytesIO(expand().decompress(file.read(length or OPEN_CHUNK))))
+        elif not in_chunk and (expand := EXPANDERS.get(header[b"compression"])):
+            chunk = expand(read_at_most(file, length or OPEN_CHUNK))
+            yield from _records(io.BytesIO(chunk), in_chunk=True)
         # A plain chunk's records simply follow its header.
 
 

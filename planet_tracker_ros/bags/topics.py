@@ -1,49 +1,77 @@
 """Finds a bag's camera topics by their types."""
 
 import os
+import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
 from planet_tracker_ros.bags.storage import Storage, decode
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.pixels import is_compressed
+from planet_tracker_ros.messages.video import Packet
+from planet_tracker_ros.messages.zstd_transport import unpacked
 from planet_tracker_ros.settings import Settings
-from planet_tracker_ros.topics import CLOUD_TYPE, IMAGE_TYPES, OUR_OWN, Topics
+from planet_tracker_ros.topics import (
+    CLOUD_TYPE,
+    IMAGE_TYPES,
+    STATIC,
+    TF_TYPES,
+    VIDEO_TYPES,
+    Topics,
+    base_topic,
+    is_of_another_robot,
+    is_our_own,
+    static_tf_for,
+    tf_for,
+    without_copies,
+)
 
 INFO_TYPE, BOXES_TYPE = "sensor_msgs/msg/CameraInfo", "vision_msgs/msg/Detection2DArray"
-TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+INFRARED = re.compile(r"(?<![a-z])(ir|infra|infrared|thermal|lwir)(?![a-z])")
 
 
 def find_topics(bag: Storage, asked: Topics, preferred: Topics, settings: Settings) -> Topics:
     """The bag must have the topics that are `asked` for, and may lack the `preferred`."""
-    pictures, infos = _first_messages(bag, *IMAGE_TYPES), _first_messages(bag, INFO_TYPE)
-    depths = [topic for topic, message in pictures.items() if _is_depth(topic, message)]
+    pictures = _first_messages(bag, *IMAGE_TYPES, *VIDEO_TYPES)
+    sources = without_copies(pictures)
+    depths = [topic for topic in sources if _is_depth(topic, pictures[topic])]
+    cameras = [topic for topic in sources if topic not in depths]
     # An infrared camera's 16 bits look like depth, so a user may name any.
-    cameras = [topic for topic in pictures if topic not in depths or topic == asked.image]
-    image = choose("image", asked.image, cameras, preferred.image)
+    image = choose("image", asked.image, _with(cameras, asked.image, pictures), preferred.image)
     if not image:
-        raise TrackerError(f"{bag.path} has no Image or CompressedImage topic from a camera")
-    depths = [t for t in pictures if t != image and (t in depths or t == asked.depth)]
-    depth = (
-        choose("depth", asked.depth, depths, preferred.depth)
-        if settings.uses("depth") and not asked.cloud
-        else ""
-    )
-    cloud = boxes = ""
+        hint = f"; if one is, give --image-topic: {', '.join(depths)}" * bool(depths)
+        raise TrackerError(f"{bag.path} has no image topic that looks like a camera's{hint}")
+    tf, tf_static = _choose_tf(bag, image, asked, preferred)
+    tf_topics = bag.topics(*TF_TYPES)
+
+    def ours(topics: Iterable[str]) -> list[str]:
+        return [topic for topic in topics if not is_of_another_robot(topic, image, tf, tf_topics)]
+
+    def sensor(role: str, likely: list[str], possible: Iterable[str]) -> str:
+        name = getattr(asked, role)
+        return choose(role, name, _with(ours(likely), name, possible), getattr(preferred, role))
+
+    depth = cloud = boxes = ""
+    if settings.uses("depth") and not asked.cloud:
+        others = [topic for topic in pictures if base_topic(topic) != base_topic(image)]
+        depth = sensor("depth", [topic for topic in depths if topic in others], others)
     if settings.uses("cloud") and not depth:
-        cloud = choose("cloud", asked.cloud, bag.topics(CLOUD_TYPE), preferred.cloud)
+        cloud = sensor("cloud", bag.topics(CLOUD_TYPE), bag.topics(CLOUD_TYPE))
     if settings.detector == "topic":
-        boxes = choose("proposals", asked.proposals, bag.topics(BOXES_TYPE), preferred.proposals)
-    camera_info, depth_info = (_info_for(t, pictures.get(t), infos) for t in (image, depth))
+        boxes = sensor("proposals", bag.topics(BOXES_TYPE), bag.topics(BOXES_TYPE))
+    infos = _first_messages(bag, INFO_TYPE)
+    own_infos = {topic: infos[topic] for topic in ours(infos)}
+    camera_info, depth_info = (_info_for(t, pictures.get(t), own_infos) for t in (image, depth))
     if preferred.camera_info in infos and _is_or_copies(image, preferred.image):
         camera_info = preferred.camera_info
     if preferred.depth_info in infos and _is_or_copies(depth, preferred.depth):
         depth_info = preferred.depth_info
-    return Topics(image, depth, cloud, camera_info, depth_info, boxes)
+    return Topics(image, depth, cloud, camera_info, depth_info, boxes, tf, tf_static)
 
 
 def choose(role: str, asked: str, topics: list[str], preferred: str = "") -> str:
-    candidates = [topic for topic in topics if not topic.endswith(OUR_OWN)]
+    candidates = [topic for topic in topics if not is_our_own(topic)]
     listed = ", ".join(candidates) or "none"
     if asked and asked not in topics:
         raise TrackerError(f"the bag has no {role} topic {asked}; it has {listed}")
@@ -54,8 +82,23 @@ def choose(role: str, asked: str, topics: list[str], preferred: str = "") -> str
     return asked or "".join(candidates)
 
 
+def _with(likely: list[str], asked: str, possible: Iterable[str]) -> list[str]:
+    return sorted({*likely, asked}) if asked in possible else likely
+
+
+def _choose_tf(bag: Storage, image: str, asked: Topics, preferred: Topics) -> tuple[str, str]:
+    topics = bag.topics(*TF_TYPES)
+    families = sorted({topic.removesuffix(STATIC) for topic in topics})
+    if asked.tf or preferred.tf in families:
+        tf = choose("tf", asked.tf.removesuffix(STATIC) or preferred.tf, families)
+        static = static_tf_for(tf, image, topics)
+    else:
+        tf, static = tf_for(image, topics, "--tf-topic")
+    return tf, preferred.tf_static if preferred.tf_static in topics and not asked.tf else static
+
+
 def _is_or_copies(topic: str, raw: str) -> bool:
-    return bool(raw) and raw in (topic, topic.rpartition("/")[0])
+    return bool(raw) and base_topic(raw) in (topic, topic.rpartition("/")[0])
 
 
 def _first_messages(bag: Storage, *kinds: str) -> dict[str, Any]:
@@ -69,10 +112,15 @@ def _first_messages(bag: Storage, *kinds: str) -> dict[str, Any]:
 
 
 def _is_depth(topic: str, message: Any) -> bool:
+    if isinstance(message, Packet):
+        return False
+    message = unpacked(message)
     encoding = message.format if is_compressed(message) else message.encoding
-    return encoding.startswith(("16UC1", "32FC1", "64FC1")) or (
-        encoding.startswith("mono16") and "depth" in topic.lower()
-    )
+    if "depth" in topic.lower():
+        return encoding.startswith(("16UC1", "32FC1", "64FC1", "mono16"))
+    if encoding.startswith("16UC1"):
+        return not INFRARED.search(topic.lower())
+    return encoding.startswith(("32FC1", "64FC1"))
 
 
 def _info_for(topic: str, image: Any, infos: dict[str, Any]) -> str:

@@ -12,11 +12,29 @@ from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.messages.definitions import DEFINITIONS
 
 OURS = ("Track", "TrackArray")
+# Track.msg of release 0.2.0, for bags that hold no definitions, such as Humble's.
+FIRST_TRACK = """
+uint32 id
+string class_name
+float64 score
+uint8 state
+bool confirmed
+float64 age
+vision_msgs/BoundingBox2D box
+bool has_position
+geometry_msgs/Point position
+float64[9] position_covariance
+geometry_msgs/Vector3 size
+bool has_velocity
+geometry_msgs/Vector3 velocity
+float64[9] velocity_covariance
+"""
 ZEROS = {"bool": False, "string": "", "float32": 0.0, "float64": 0.0}
 
 
 @cache
-def type_store() -> Typestore:
+def type_store(track: str = "") -> Typestore:
+    """`track` is a definition to take the place of today's Track.msg."""
     texts = {
         f"{package}/msg/{name}": "\n".join(fields)
         for package, messages in DEFINITIONS.items()
@@ -24,6 +42,8 @@ def type_store() -> Typestore:
     }
     for name in (f"planet_tracker_msgs/msg/{kind}" for kind in OURS):
         texts[name] = shipped_file(f"{name}.msg").read_text()
+    if track:
+        texts["planet_tracker_msgs/msg/Track"] = track
     store = get_typestore(Stores.ROS2_JAZZY)
     for name, text in texts.items():
         store.register(get_types_from_msg(text, name))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from planet_tracker_ros.replay.inputs import Reading
     from planet_tracker_ros.results.folder import Extras
 
-ROLES = ("image", "depth", "cloud", "proposals")
+ROLES = ("image", "depth", "cloud", "proposals", "tf")
 
 
 def positive(text: str) -> float:
@@ -30,6 +30,7 @@ def add_settings_options(parser: argparse.ArgumentParser) -> None:
         "--preset", default="", metavar="NAME", help="a camera's topics and settings, as for launch"
     )
     add("--params", type=Path, metavar="FILE", help="settings as YAML, flat or for ROS")
+    add("--node", default="", metavar="NAME", help="a full name, if --params has several trackers")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="one setting; repeatable")
 
 
@@ -37,7 +38,8 @@ def add_input_options(parser: argparse.ArgumentParser) -> None:
     add_settings_options(parser)
     add = parser.add_argument
     add("--fps", type=positive, metavar="N", help="the true rate of a video or of images")
-    add("--camera", type=Path, metavar="FILE.yaml", help="their calibration, as ROS writes it")
+    add("--camera", type=Path, metavar="FILE", help="their calibration: ROS, OpenCV or Kalibr")
+    add("--camera-name", default="", metavar="NAME", help="if that file has several, as cam1")
     add(
         "--pose",
         type=float,
@@ -81,7 +83,7 @@ def extras_from(options: argparse.Namespace) -> Extras:
 
 
 def settings_from(options: argparse.Namespace, base: Settings | None = None) -> Settings:
-    from planet_tracker_ros.parameter_file import read_settings
+    from planet_tracker_ros.parameter_file import check_node, read_settings
     from planet_tracker_ros.presets import read_preset
 
     values = {}
@@ -91,20 +93,30 @@ def settings_from(options: argparse.Namespace, base: Settings | None = None) -> 
             raise TrackerError(f"--set takes NAME=VALUE, not {assignment!r}")
         values[name.strip()] = value
     base = base or read_preset(options.preset, {})[0]
-    return (read_settings(options.params, base) if options.params else base).changed(values)
+    if options.params:
+        node = options.node and "/" + options.node.strip("/")
+        if node:
+            check_node(options.params, node)
+        base = read_settings(options.params, base, node)
+    elif options.node:
+        raise TrackerError("--node chooses a section of --params, which is not given")
+    return base.changed(values)
 
 
 def reading_from(options: argparse.Namespace) -> Reading:
     from planet_tracker_ros.geometry.pose import Pose
     from planet_tracker_ros.presets import read_preset
-    from planet_tracker_ros.replay.camera_file import read_camera
+    from planet_tracker_ros.replay.camera_file import read_calibrated_size, read_camera
     from planet_tracker_ros.replay.footage import Rig
     from planet_tracker_ros.replay.inputs import Reading
     from planet_tracker_ros.replay.recording import Span
 
-    camera = read_camera(options.camera) if options.camera else None
+    camera = size = None
+    if options.camera:
+        camera = read_camera(options.camera, options.camera_name)
+        size = read_calibrated_size(options.camera, options.camera_name)
     return Reading(
-        Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None),
+        Rig(options.fps, camera, Pose.from_values(options.pose) if options.pose else None, size),
         Topics(**{role: getattr(options, f"{role}_topic") for role in ROLES}),
         Span(options.start, options.end),
         read_preset(options.preset, {})[1],

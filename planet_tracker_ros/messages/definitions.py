@@ -5,6 +5,18 @@ RESULTS = "ObjectHypothesisWithPose[] results"
 
 DEFINITIONS = {
     "tf2_msgs": {"TFMessage": ["geometry_msgs/TransformStamped[] transforms"]},
+    "ffmpeg_image_transport_msgs": {
+        "FFMPEGPacket": [
+            *(HEADER, "int32 width", "int32 height", "string encoding"),
+            *("uint64 pts", "uint8 flags", "bool is_bigendian", "uint8[] data"),
+        ]
+    },
+    "foxglove_msgs": {
+        "CompressedVideo": [
+            *("builtin_interfaces/Time timestamp", "string frame_id"),
+            *("uint8[] data", "string format"),
+        ]
+    },
     "vision_msgs": {
         "Point2D": ["float64 x", "float64 y"],
         "Pose2D": ["Point2D position", "float64 theta"],

@@ -11,7 +11,9 @@ from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.messages.assembly import Assembler
 from planet_tracker_ros.messages.patience import LONGEST_WAIT
 from planet_tracker_ros.messages.stamps import OUT_OF_ORDER, seconds_of
+from planet_tracker_ros.messages.video import Packet
 from planet_tracker_ros.node.health import Health
+from planet_tracker_ros.node.packet_queue import PacketQueue
 
 MOST_WAITING, ARRIVALS = 32, 4
 LONGEST_BACKLOG = 0.06  # seconds of work; with more than that, the newest image wins
@@ -31,6 +33,7 @@ class Inbox:
         self.waiting: deque[Arrival] = deque()
         self.number, self.stamp = 0, 0.0
         self.arrivals: deque[float] = deque(maxlen=ARRIVALS)
+        self.video = PacketQueue(self.guarded(self.add_image), health)
 
     def guarded(self, handler: Callable[[Any], None]) -> Callable[[Any], None]:
         """Make a callback of a function that changes the assembler or the inbox."""
@@ -44,6 +47,10 @@ class Inbox:
         return callback
 
     def add_image(self, message: Any) -> None:
+        """A video's Packet comes back here as an image, once it is decoded."""
+        if isinstance(message, Packet):
+            self.video.add(message)
+            return
         stamp = seconds_of(message)
         # A bag that loops starts its det.txt again too.
         self.number = 1 if stamp < self.stamp - OUT_OF_ORDER else self.number + 1
@@ -61,6 +68,7 @@ class Inbox:
     def clear(self) -> None:
         with self.changed:
             self.waiting.clear()
+            self.video.clear("the video was paused")
 
     def take(self, timeout: float, work: float) -> tuple[Callable[[], Frame], Arrival] | None:
         """What decodes the next frame, if one is ready in time. `work` is a frame's seconds."""

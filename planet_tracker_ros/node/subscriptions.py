@@ -9,13 +9,18 @@ from typing import Any, NamedTuple
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from planet_tracker_ros.messages.video import as_packet
+from planet_tracker_ros.messages.zstd_transport import unpacked
 from planet_tracker_ros.node.inbox import Inbox
-from planet_tracker_ros.node.message_types import message_type
-from planet_tracker_ros.topics import Topics
+from planet_tracker_ros.node.message_types import make, message_type
+from planet_tracker_ros.node.packet_queue import MAX_QUEUED_PACKETS
+from planet_tracker_ros.topics import VIDEO_TYPES, Topics, base_topic
 
 IMAGE, COMPRESSED = "sensor_msgs/Image", "sensor_msgs/CompressedImage"
 INFO, TF = "sensor_msgs/CameraInfo", "tf2_msgs/TFMessage"
 CLOUD, PROPOSALS = "sensor_msgs/PointCloud2", "vision_msgs/Detection2DArray"
+VIDEOS = tuple(kind.replace("/msg", "") for kind in VIDEO_TYPES)
+STREAM_DEPTH = 5
 
 
 class Offer(NamedTuple):
@@ -41,7 +46,7 @@ class Subscription:
         if offer != self.offer:
             self.close()
             qos = QoSProfile(
-                depth=self.depth,
+                depth=self._depth_for(offer.kind),
                 reliability=ReliabilityPolicy.RELIABLE
                 if offer.reliable
                 else ReliabilityPolicy.BEST_EFFORT,
@@ -60,21 +65,49 @@ class Subscription:
             self.node.destroy_subscription(self.handle)
         self.offer = self.handle = None
 
+    def _depth_for(self, kind: str) -> int:
+        return self.depth
+
+    def _takes(self, kind: str) -> bool:
+        return kind == self.first.kind or {kind, self.first.kind} == {IMAGE, COMPRESSED}
+
     def _offered(self) -> Offer | None:
-        kinds = (
-            (IMAGE, COMPRESSED) if self.first.kind in (IMAGE, COMPRESSED) else (self.first.kind,)
-        )
         found = self.node.get_publishers_info_by_topic(self.node.resolve_topic_name(self.topic))
         offers = [
             (kind, p.qos_profile)
             for p in found
-            if (kind := p.topic_type.replace("/msg", "")) in kinds
+            if self._takes(kind := p.topic_type.replace("/msg", ""))
         ]
         if not offers:
             return None
         reliable = all(qos.reliability == ReliabilityPolicy.RELIABLE for _, qos in offers)
         latched = all(qos.durability == DurabilityPolicy.TRANSIENT_LOCAL for _, qos in offers)
         return Offer(offers[0][0], reliable or self.first.latched, latched or self.first.latched)
+
+
+class CameraSubscription(Subscription):
+    """It also takes a video's packets."""
+
+    def __init__(self, node: Node, topic: str, inbox: Inbox) -> None:
+        self.health = inbox.health
+        add = inbox.guarded(lambda message: inbox.add_image(as_packet(message, make) or message))
+        offer = Offer(_image_type(inbox.assembler.topics.image))
+        super().__init__(node, topic, offer, add, STREAM_DEPTH)
+
+    def _depth_for(self, kind: str) -> int:
+        """A packet that is lost spoils the pictures after it, and is small enough to keep."""
+        return self.depth if kind == IMAGE else MAX_QUEUED_PACKETS
+
+    def _takes(self, kind: str) -> bool:
+        if kind not in VIDEOS:
+            return super()._takes(kind)
+        try:
+            message_type(kind)
+        except (ImportError, AttributeError):
+            topic = self.node.resolve_topic_name(self.topic)
+            self.health.warn("image", f"{topic} is {kind}: install {kind.partition('/')[0]}")
+            return False
+        return True
 
 
 def resolved(node: Node, topics: Topics) -> Topics:
@@ -86,9 +119,9 @@ def subscribe_to_rig(node: Node, inbox: Inbox, topics: Topics) -> list[Subscript
     assembler = inbox.assembler
     add_static = partial(assembler.add_transforms, static=True)
     inputs: list[tuple[str, Offer, Callable[[Any], None], int]] = [
-        ("/tf_static", Offer(TF, latched=True), add_static, 100),
-        ("/tf_static", Offer(TF), add_static, 100),  # some bags replay it without latching
-        ("/tf", Offer(TF), assembler.add_transforms, 100),
+        (topics.tf_static, Offer(TF, latched=True), add_static, 100),
+        (topics.tf_static, Offer(TF), add_static, 100),  # some bags replay it without latching
+        (topics.tf, Offer(TF), assembler.add_transforms, 100),
         (topics.camera_info, Offer(INFO), assembler.add_camera_info, 1),
         (topics.depth_info, Offer(INFO), assembler.add_depth_info, 1),
     ]
@@ -98,19 +131,23 @@ def subscribe_to_rig(node: Node, inbox: Inbox, topics: Topics) -> list[Subscript
 def subscribe_to_streams(node: Node, inbox: Inbox, topics: Topics) -> list[Subscription]:
     """Only those that the settings use. The image comes last, and shows that the node is ready."""
     assembler, settings, names = inbox.assembler, inbox.assembler.settings, inbox.assembler.topics
+
+    def add_depth(message: Any) -> None:
+        assembler.depths.add(unpacked(message))
+
     inputs: list[tuple[bool, str, str, Callable[[Any], None]]] = [
-        (settings.uses("depth"), topics.depth, _image_type(names.depth), assembler.depths.add),
+        (settings.uses("depth"), topics.depth, _image_type(names.depth), add_depth),
         (settings.uses("cloud"), topics.cloud, CLOUD, assembler.clouds.add),
         (settings.detector == "topic", topics.proposals, PROPOSALS, assembler.proposals.add),
-        (True, topics.image, _image_type(names.image), inbox.add_image),
     ]
-    return [
-        Subscription(node, topic, Offer(kind), inbox.guarded(add), depth=5)
+    others = [
+        Subscription(node, topic, Offer(kind), inbox.guarded(add), STREAM_DEPTH)
         for used, topic, kind, add in inputs
         if used
     ]
+    return [*others, CameraSubscription(node, topics.image, inbox)]
 
 
 def _image_type(topic: str) -> str:
     """By image_transport's names, until a publisher says."""
-    return COMPRESSED if topic.endswith(("/compressed", "/compressedDepth")) else IMAGE
+    return IMAGE if topic == base_topic(topic) else COMPRESSED
