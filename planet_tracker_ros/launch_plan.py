@@ -18,6 +18,7 @@ from planet_tracker_ros.topics import (
     candidates,
     is_of_another_robot,
     sole_candidates,
+    static_tf_for,
     tf_for,
 )
 
@@ -60,10 +61,8 @@ def plan_launch(arguments: Mapping[str, str], node: str) -> Plan:
     settings, topics = read_preset(given.get("preset", ""), given)
     if bag and not topics.image:
         settings, topics = read_preset(given.get("preset", ""), _topics_in(bag, given) | given)
-    if bag and not topics.tf and _metadata_of(bag).is_file():
-        tf, static = tf_for(topics.image, _tf_topics(_types_in(bag)), "tf:=")
-        if (tf or "/tf", static or "/tf_static") != (NODE_TOPICS.tf, NODE_TOPICS.tf_static):
-            topics = replace(topics, tf=tf, tf_static=topics.tf_static or static).with_infos()
+    if bag and _metadata_of(bag).is_file():
+        topics = _with_tf(topics, _tf_topics(_types_in(bag)))
     own = {"use_sim_time": True} if bag else {}
     if "params" in given:
         file = Path(given["params"]).expanduser()
@@ -76,7 +75,8 @@ def plan_launch(arguments: Mapping[str, str], node: str) -> Plan:
 
 
 def _remappings(topics: Topics) -> list[tuple[str, str]]:
-    return [(getattr(NODE_TOPICS, role), name) for role, name in asdict(topics).items() if name]
+    pairs = ((getattr(NODE_TOPICS, role), name) for role, name in asdict(topics).items() if name)
+    return [(ours, name) for ours, name in pairs if ours != name]
 
 
 def _is_true(given: Mapping[str, str], name: str) -> bool:
@@ -99,6 +99,13 @@ def _topics_in(bag: Path, given: Mapping[str, str]) -> dict[str, str]:
     }
     sole = sole_candidates(candidates(ours))
     return {argument: sole[role] for argument, role in TOPIC_ARGUMENTS.items() if role in sole}
+
+
+def _with_tf(topics: Topics, recorded: list[str]) -> Topics:
+    tf = topics.tf or tf_for(topics.image, recorded, "tf:=")[0]
+    if topics.tf_static not in recorded:
+        topics = replace(topics, tf_static=static_tf_for(tf, topics.image, recorded))
+    return replace(topics, tf=tf).with_infos()
 
 
 def _types_in(bag: Path) -> dict[str, str]:

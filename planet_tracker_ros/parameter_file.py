@@ -84,14 +84,19 @@ def _check_name(path: Path, name: str, node: str) -> None:
 def _sole_tracker(path: Path, sections: list[Section]) -> str:
     """Its full name, or nothing if the sections serve a tracker in any namespace."""
     trackers = {name for name, _ in sections if name.endswith(f"/{NODE_NAME}") and "*" not in name}
+    renamed = set()
     for pattern, values in sections:
-        namespace = [part for part in _literal_parts(pattern) if part != NODE_NAME]
-        implies_one = namespace and _could_be_ours(pattern) and values.keys() & SETTING_NAMES
-        if implies_one and not any(_matches(pattern, name) for name in trackers):
-            trackers.add("/".join(["", *namespace, NODE_NAME]))
-    if len(trackers) > 1:
-        names = ", ".join(sorted(trackers))
-        raise TrackerError(f"{path} is for several trackers, so give --node: {names}")
+        if not values.keys() & SETTING_NAMES:
+            continue
+        namespace, _, last = pattern.rpartition("/")
+        if not _could_be_ours(pattern):
+            if "tracker" in last and not any(is_for_other_nodes(str(name)) for name in values):
+                renamed.add(pattern)
+        elif not (_addresses(pattern, "") or any(_matches(pattern, name) for name in trackers)):
+            trackers.add(f"{namespace.replace('/**', '').replace('*', 'any')}/{NODE_NAME}")
+    if renamed or len(trackers) > 1:
+        names = ", ".join(sorted(trackers | renamed))
+        raise TrackerError(f"say which tracker of {path} is meant, with --node: {names}")
     return "".join(trackers)
 
 

@@ -102,6 +102,13 @@ def test_sections_for_two_trackers_are_not_blended_and_the_user_is_asked(tmp_pat
         settings("--node", "/left/planet_tracker")
 
 
+def test_a_tracker_with_a_name_of_its_own_is_not_passed_over(tmp_path):
+    path = sections(tmp_path, ("/**", "max_range: 9"), ("rear_tracker", "classes: dog"))
+    with pytest.raises(TrackerError, match="--node: /rear_tracker"):
+        read_settings(path)
+    assert read_settings(path, node="/rear_tracker") == Settings(max_range=9, classes="dog")
+
+
 def test_the_shipped_file_lists_every_default():
     content = yaml.safe_load((ROOT / "config" / "tracker.yaml").read_text())
     assert content["/**"]["ros__parameters"] == asdict(Settings())

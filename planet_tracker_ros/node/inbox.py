@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from planet_tracker_ros.frame import Frame
 from planet_tracker_ros.messages.assembly import Assembler
+from planet_tracker_ros.messages.making import Make
 from planet_tracker_ros.messages.patience import LONGEST_WAIT
 from planet_tracker_ros.messages.stamps import OUT_OF_ORDER, seconds_of
-from planet_tracker_ros.messages.video import Packet
+from planet_tracker_ros.messages.video import as_packet
+from planet_tracker_ros.node import message_types
 from planet_tracker_ros.node.health import Health
 from planet_tracker_ros.node.packet_queue import PacketQueue
 
@@ -28,7 +30,10 @@ class Arrival(NamedTuple):
 class Inbox:
     """Several images may wait at once, so a late input costs latency and no frames."""
 
-    def __init__(self, assembler: Assembler, health: Health) -> None:
+    def __init__(
+        self, assembler: Assembler, health: Health, make: Make = message_types.make
+    ) -> None:
+        self.make = make
         self.assembler, self.health, self.changed = assembler, health, threading.Condition()
         self.waiting: deque[Arrival] = deque()
         self.number, self.stamp = 0, 0.0
@@ -47,9 +52,9 @@ class Inbox:
         return callback
 
     def add_image(self, message: Any) -> None:
-        """A video's Packet comes back here as an image, once it is decoded."""
-        if isinstance(message, Packet):
-            self.video.add(message)
+        """A video's packet comes back here as an image, once it is decoded."""
+        if packet := as_packet(message, self.make):
+            self.video.add(packet)
             return
         stamp = seconds_of(message)
         # A bag that loops starts its det.txt again too.

@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from planet_tracker_ros.messages.video import as_packet
 from planet_tracker_ros.messages.zstd_transport import unpacked
 from planet_tracker_ros.node.inbox import Inbox
-from planet_tracker_ros.node.message_types import make, message_type
+from planet_tracker_ros.node.message_types import message_type
 from planet_tracker_ros.node.packet_queue import MAX_QUEUED_PACKETS
 from planet_tracker_ros.topics import VIDEO_TYPES, Topics, base_topic
 
@@ -90,9 +89,8 @@ class CameraSubscription(Subscription):
 
     def __init__(self, node: Node, topic: str, inbox: Inbox) -> None:
         self.health = inbox.health
-        add = inbox.guarded(lambda message: inbox.add_image(as_packet(message, make) or message))
         offer = Offer(_image_type(inbox.assembler.topics.image))
-        super().__init__(node, topic, offer, add, STREAM_DEPTH)
+        super().__init__(node, topic, offer, inbox.guarded(inbox.add_image), STREAM_DEPTH)
 
     def _depth_for(self, kind: str) -> int:
         """A packet that is lost spoils the pictures after it, and is small enough to keep."""

@@ -11,7 +11,6 @@ from recordings import video_message, video_packets, write_bag
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.assembly import Assembler
 from planet_tracker_ros.messages.patience import LONGEST_WAIT
-from planet_tracker_ros.messages.video import Packet
 from planet_tracker_ros.node.health import Health
 from planet_tracker_ros.node.inbox import Inbox
 from planet_tracker_ros.node.packet_queue import MAX_QUEUED_PACKETS
@@ -94,11 +93,12 @@ def test_another_codec_is_named(tmp_path):
 def inbox_after(count, stalled=False):
     """A `stalled` decoder does nothing until all the packets have come."""
     health = Health(lambda _: None)
-    inbox = Inbox(Assembler(Settings(), NODE_TOPICS, health.warn), health)
+    inbox = Inbox(Assembler(Settings(), NODE_TOPICS, health.warn), health, make)
     go = threading.Event()
     inbox.video.thread.submit(go.wait, 10 * stalled)
     for index, data in video_packets(IMAGES[:count], key_interval=35):
-        inbox.guarded(inbox.add_image)(Packet(header(1 + index / 10), "h264", data))
+        message = video_message(make, FOXGLOVE, "h264", header(1 + index / 10), data)
+        inbox.guarded(inbox.add_image)(message)
     go.set()
     inbox.video.thread.shutdown()
     time.sleep(LONGEST_WAIT)  # for the depth that never comes
