@@ -51,14 +51,14 @@ def _write(writer, rows, store, serialize):
         writer.write(outlets[topic], round(time * 1e9), serialize(message, kind))
 
 
-def video_packets(images, encoder="libx264", key_interval=8, b_frames=0):
+def video_packets(images, encoder="libx264", key_interval=8, b_frames=0, more=""):
     """Each packet's bytes with its image's index, in the order of sending."""
     codec = av.CodecContext.create(encoder, "w")
     codec.height, codec.width = images[0].shape[:2]
     codec.pix_fmt = "yuv420p"
     codec.time_base = Fraction(1, 10)
     fixed = f"keyint={key_interval}:scenecut=0:bframes={b_frames}:b-adapt=0:open-gop=0:qp=12"
-    more = ":log-level=none:pools=none:frame-threads=1" * (encoder == "libx265")
+    more += ":log-level=none:pools=none:frame-threads=1" * (encoder == "libx265")
     codec.options = {"preset": "ultrafast", f"{encoder[3:]}-params": fixed + more}
     packets = []
     for index, image in enumerate(images):

@@ -91,6 +91,8 @@ class VideoDecoder:
     def interrupt(self, cause: str) -> None:
         """Packets are missing, so what follows would be smeared."""
         self.fault = self.fault or f"{cause}, and it has had no key frame since"
+        if self.context:
+            self.context.flush_buffers()
 
     def flush(self) -> list[tuple[int, Picture]]:
         """At the end of the stream."""
@@ -106,9 +108,12 @@ class VideoDecoder:
             return []
         pictures = []
         for frame in frames:
+            # FFmpeg's H.264 gives nothing until it has recovered, which may take no key frame.
+            recovered = frame.key_frame or self.context.name == "h264"
             if frame.is_corrupt:
                 self.interrupt(DAMAGED)
-            elif (frame.key_frame or not self.fault) and frame.pts in self.pending:
+                break
+            if (recovered or not self.fault) and frame.pts in self.pending:
                 packet = self.pending.pop(frame.pts)
                 shown = nanoseconds_of(packet), frame.pts
                 earlier = (n for n, p in self.pending.items() if (nanoseconds_of(p), n) < shown)

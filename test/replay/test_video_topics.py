@@ -71,6 +71,11 @@ def test_a_recording_that_starts_between_key_frames_waits_for_one(tmp_path, enco
     assert bag.faults.counts["image"] == 5 and "key frame" in bag.faults.causes["image"]
 
 
+def test_a_video_that_refreshes_gradually_needs_no_key_frame(tmp_path):
+    packets = video_packets(IMAGES[:30], more=":intra-refresh=1")
+    assert contents(bag_of(tmp_path, packets[3:]))[-10:] == [(n - 2, n) for n in range(20, 30)]
+
+
 def test_a_span_of_a_video_is_decoded_from_the_key_frame_before_it(tmp_path):
     bag = bag_of(tmp_path, video_packets(IMAGES[:12]), span=Span(0.3, 0.6))
     assert (contents(bag), bag.faults.counts["image"]) == ([(4, 3), (5, 4), (6, 5)], 0)
