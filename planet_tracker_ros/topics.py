@@ -11,7 +11,7 @@ TF_TYPES = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 # What image_transport's plugins add to a topic's name, the most faithful first.
 TRANSPORTS = ("zstd", "compressedDepth", "compressed", "ffmpeg", "foxglove", "h264", "h265")
 STATIC = "_static"
-OUR_OWN = ("/debug_image", "/obstacles")
+OUR_OWN = ("/debug_image", "/obstacles", "/clearing")
 CLOUD_TYPE = "sensor_msgs/msg/PointCloud2"
 
 

@@ -58,6 +58,8 @@ def find_topics(bag: Storage, asked: Topics, preferred: Topics, settings: Settin
         depth = sensor("depth", [topic for topic in depths if topic in others], others)
     if settings.uses("cloud") and not depth:
         cloud = sensor("cloud", bag.topics(CLOUD_TYPE), bag.topics(CLOUD_TYPE))
+    elif settings.uses("cloud"):
+        cloud = _sole_lidar(ours(bag.topics(CLOUD_TYPE)), depth)
     if settings.detector == "topic":
         boxes = sensor("proposals", bag.topics(BOXES_TYPE), bag.topics(BOXES_TYPE))
     infos = _first_messages(bag, INFO_TYPE)
@@ -80,6 +82,13 @@ def choose(role: str, asked: str, topics: list[str], preferred: str = "") -> str
     if not asked and len(candidates) > 1:
         raise TrackerError(f"the bag has several {role} topics, so give --{role}-topic: {listed}")
     return asked or "".join(candidates)
+
+
+def _sole_lidar(clouds: list[str], depth: str) -> str:
+    """It stands in where depth stops. A depth camera's own cloud would stop with it."""
+    device = depth[: depth.find("/", 1) + 1]
+    lidars = [t for t in clouds if not (is_our_own(t) or (device and t.startswith(device)))]
+    return lidars[0] if len(lidars) == 1 else ""
 
 
 def _with(likely: list[str], asked: str, possible: Iterable[str]) -> list[str]:

@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import av
-
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.making import Make
 from planet_tracker_ros.messages.pixels import MOST_PIXELS
@@ -44,7 +42,7 @@ class Picture:
     encoding = "rgb8"
     is_bigendian = 0
 
-    def __init__(self, header: Any, frame: av.VideoFrame) -> None:
+    def __init__(self, header: Any, frame: Any) -> None:
         self.header = header
         self.frame = frame
         self.width = frame.width
@@ -70,6 +68,8 @@ class VideoDecoder:
         self.fault = NO_KEY_FRAME  # why pictures are withheld until the next key frame
 
     def decode(self, packet: Packet, number: int) -> list[tuple[int, Picture]]:
+        import av  # a robot that runs an exported model need not have it
+
         if not (codec := _codec(packet.format)):
             raise TrackerError(
                 f"the video is {packet.format!r}: republish it as H.264, H.265 or images"
@@ -100,7 +100,9 @@ class VideoDecoder:
         self._give_up(list(self.pending))
         return pictures
 
-    def _pictures(self, coded: av.Packet | None) -> list[tuple[int, Picture]]:
+    def _pictures(self, coded: Any) -> list[tuple[int, Picture]]:
+        import av
+
         try:
             frames = self.context.decode(coded)
         except av.FFmpegError:

@@ -5,8 +5,6 @@ import zlib
 from functools import cached_property
 from typing import Any
 
-import zstandard
-
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.messages.pixels import MOST_PIXELS
 
@@ -30,6 +28,8 @@ class ZstdImage:
 
     @cached_property
     def data(self) -> bytes:
+        import zstandard  # a robot that runs an exported model need not have it
+
         limit = min(3 * self.height * self.step, MAX_BYTES) + 1  # NV24 has three rows for one
         try:
             if self.packed[:2] == GZIP_MAGIC:  # the plugin's first releases, despite its name

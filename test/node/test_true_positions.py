@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from helpers import header, image_message, info_message, make, tracker_for, xyz
+from recordings import write_bag
 from robot import Robot as AnyRobot
 from robot import seen
 from scipy.spatial.transform import Rotation
@@ -17,6 +18,7 @@ from planet_tracker_ros.geometry.pose import Pose
 from planet_tracker_ros.input_checks import InputChecks
 from planet_tracker_ros.messages.inputs import CAMERA_FRAME, START, messages_of, tf_message
 from planet_tracker_ros.node.diagnostics import ERROR, OK, WARN
+from planet_tracker_ros.replay.inputs import open_recording
 from planet_tracker_ros.settings import Settings
 
 SIZE = (320, 240)
@@ -384,3 +386,16 @@ def test_a_score_is_the_detectors_recent_confidence_on_every_kind_of_frame():
     robot = Robot()
     played = scoring(robot, [0.75, 0.75]) + [robot.send(seen(STILL, 3, detections=None))]
     assert [track.score for [track] in played] == pytest.approx([0.9] * 3)
+
+
+def test_a_bags_lidar_stands_in_where_its_depth_stops(tmp_path):
+    frame = STILL.frame(1)
+    cloud = (ray_grid(frame.camera, SIZE) * frame.depth)[:, ::8, ::8].reshape(3, -1).T
+    rows = [
+        (f"/{topic.lstrip('/')}", START + STILL.time_of(number), message)
+        for number in range(1, 9)
+        for topic, message in seen(STILL, number, cloud=cloud).items()
+        if topic != "depth" or not 3 <= number <= 6
+    ]
+    frames = list(open_recording(write_bag(tmp_path / "bag", rows), Settings()))
+    assert [each.cloud is not None for each in frames] == [False] * 2 + [True] * 4 + [False] * 2

@@ -178,7 +178,15 @@ def test_an_export_tracks_as_its_checkpoint_does_and_is_documented(model, export
 def test_the_node_runs_an_export_without_pytorch(exported, tmp_path, monkeypatch):
     from live import make, parameters, running
 
-    for name in ("torch", "torchvision", "transformers", "onnxscript"):
+    for name in (
+        "torch",
+        "torchvision",
+        "transformers",
+        "onnxscript",
+        "av",
+        "zstandard",
+        "rosbags",
+    ):
         (tmp_path / f"{name}.py").write_text("raise SystemExit('it is not installed')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     with running(parameters(model=exported, detector="none", runtime="auto")) as player:
