@@ -78,6 +78,7 @@ def nodes_for(given, pushed_namespace):
                 "-f",
                 plan.settings.world_frame,
             ],
+            remappings=[pair for pair in plan.remappings if pair[0].startswith("/tf")],
             parameters=[{"use_sim_time": plan.parameters.get("use_sim_time", False)}],
             additional_env=profile_environment(),
         )

@@ -37,10 +37,11 @@ class InputChecks:
         self.stalled = False
 
     def __call__(self, frame: Frame, settings: Settings) -> Checked:
-        faults = {}
+        faults: dict[str, str] = {}
         if frame.depth is not None and settings.uses("depth"):
             frame, fault = _with_sensible_depth(frame, frame.depth, settings.max_range)
-            faults |= {"depth": fault} if fault else {}
+            if fault:
+                faults["depth"] = fault
         if settings.geometry == "ground" and frame.pose:
             height = frame.pose.translation[2]
             if height <= settings.ground_height:

@@ -12,7 +12,7 @@ from planet_tracker_ros.files import shipped_file
 from planet_tracker_ros.messages.definitions import DEFINITIONS
 
 OURS = ("Track", "TrackArray")
-# Track.msg of release 0.2.0, for bags that hold no definitions, such as Humble's.
+# Track.msg of release 0.1, for bags that hold no definitions, such as Humble's.
 FIRST_TRACK = """
 uint32 id
 string class_name

@@ -2,17 +2,13 @@
 
 import logging
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rosbags.typesys import get_types_from_msg
 
-from planet_tracker_ros.bags.entries import Entry
 from planet_tracker_ros.bags.storage import Storage, decode
 from planet_tracker_ros.bags.topics import BOXES_TYPE, choose
-from planet_tracker_ros.bags.types import type_store
 from planet_tracker_ros.errors import TrackerError
 from planet_tracker_ros.evaluation.tracked import NOWHERE, PLACE, Tracked
 from planet_tracker_ros.messages.outputs import VISIBLE
@@ -21,17 +17,6 @@ from planet_tracker_ros.replay.recording import Faults
 
 TRACKS_TYPE = "planet_tracker_msgs/msg/TrackArray"
 SAME_STAMP, LONGEST_LATENCY = 1e-3, 60.0  # seconds
-# Our messages before Track had a child_frame_id.
-OLD_DEFINITIONS = {
-    "OldTrack": [
-        *("uint32 id", "string class_name", "float64 score", "uint8 state", "bool confirmed"),
-        *("float64 age", "vision_msgs/BoundingBox2D box", "bool has_position"),
-        *("geometry_msgs/Point position", "float64[9] position_covariance"),
-        *("geometry_msgs/Vector3 size", "bool has_velocity", "geometry_msgs/Vector3 velocity"),
-        "float64[9] velocity_covariance",
-    ],
-    "OldTrackArray": ["std_msgs/Header header", "OldTrack[] tracks", "uint32 overflow"],
-}
 logger = logging.getLogger(__name__)
 
 
@@ -44,7 +29,7 @@ def read_recorded(path: Path, topic: str, stamps: dict[int, float], world_frame:
     numbers, times = np.array(list(stamps)), np.array(list(stamps.values()))
     answers, latency, identities = {}, [], dict[Any, int]()
     for entry in bag.entries([topic]):
-        message = _decode(entry)
+        message = decode(entry)
         gaps = np.abs(times - seconds_of(message))
         if gaps.min(initial=np.inf) < SAME_STAMP:
             number = numbers[gaps.argmin()]
@@ -67,24 +52,6 @@ def read_recorded(path: Path, topic: str, stamps: dict[int, float], world_frame:
         np.column_stack([numbers, times, np.full((len(times), 2), np.nan)]),
         np.reshape(latency, (-1, 2)),
     )
-
-
-def _decode(entry: Entry) -> Any:
-    """Humble's bags hold no definitions, but an old message is too short for today's."""
-    try:
-        return decode(entry)
-    except TrackerError:
-        if entry.channel.kind != TRACKS_TYPE:
-            raise
-        return decode(entry._replace(channel=entry.channel._replace(kind=_old_tracks_type())))
-
-
-@cache
-def _old_tracks_type() -> str:
-    for name, fields in OLD_DEFINITIONS.items():
-        kind = f"planet_tracker_msgs/msg/{name}"
-        type_store().register(get_types_from_msg("\n".join(fields), kind))
-    return "planet_tracker_msgs/msg/OldTrackArray"
 
 
 def _boxes(
