@@ -13,7 +13,7 @@ demo: setup
 	@$(ACTIVATE) python examples/demo.py $${INPUT:+"$$INPUT"} $(ARGS)
 
 test: setup
-	@$(ACTIVATE) python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	@$(ACTIVATE) python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.installed
 	@. .venv/bin/activate && ruff check . && ruff format --check . && mypy

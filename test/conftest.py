@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,24 @@ if workers := int(os.getenv("PYTEST_XDIST_WORKER_COUNT", 0)):
     # Their libraries' threads would fight over the cores.
     cores = sorted(os.sched_getaffinity(0))
     os.sched_setaffinity(0, cores[WORKER::workers] or cores)
+gc.set_threshold(100_000)  # exporting makes millions of objects
+SLOWEST = (
+    "test_site",
+    "test_runtimes",
+    "test_hub",
+    "test_hub_families",
+    "test_accuracy",
+    "test_bag_live",
+    "test_device_engine",
+    "test_eval",
+    "test_node",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no worker is left alone at the end."""
+    order = {name: place for place, name in enumerate(SLOWEST)}
+    items.sort(key=lambda item: order.get(item.path.stem, len(order)))
 
 
 @pytest.fixture(scope="session")

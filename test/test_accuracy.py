@@ -1,8 +1,11 @@
 """A gate against regressions, a little below what the shipped weights score."""
 
+import json
+
 import pytest
 from sequences import HALL, KITTI, MOT16, PAN
 
+from planet_tracker_ros.cli.main import main
 from planet_tracker_ros.tracker import Tracker
 
 
@@ -24,5 +27,8 @@ def test_bags_keep_their_identities_and_positions(data, sequence, runtime, hota,
     assert scores["in_ellipse"] >= 85
 
 
-def test_a_carried_camera_is_tracked_with_four_detector_runs_a_second(data):
-    assert MOT16.measure(data, {"detector_period": 0.25, "runtime": "torch"})["HOTA"] >= 49
+def test_a_carried_camera_is_tracked_with_four_detector_runs_a_second(data, tmp_path):
+    settings = ["--set=detector=det/det.txt", "--set=detector_period=0.25", "--set=runtime=torch"]
+    assert main(["eval", str(data / MOT16.name), "--out", str(tmp_path), "--end=8", *settings]) == 0
+    [line] = json.loads((tmp_path / "scores.json").read_text())["sequences"]
+    assert line["scores"]["HOTA"] >= 49

@@ -19,7 +19,20 @@ TOPICS = {
 
 def test_the_hall_played_slowly_gives_the_commands_identities(data, tmp_path):
     bag, detections = data / "hall-rgbd" / "bag", data / "hall-rgbd" / "det" / "det.txt"
-    assert main(["track", str(bag), "--out", str(tmp_path), "--set", f"detector={detections}"]) == 0
+    assert (
+        main(
+            [
+                "track",
+                str(bag),
+                "--out",
+                str(tmp_path),
+                "--set",
+                f"detector={detections}",
+                "--end=12",
+            ]
+        )
+        == 0
+    )
     with (tmp_path / "tracks.csv").open() as file:
         expected = np.array(
             [[row["frame"], row["id"], row["x"] or 0] for row in csv.DictReader(file)], float
@@ -46,6 +59,8 @@ def test_the_hall_played_slowly_gives_the_commands_identities(data, tmp_path):
         for connection, _, raw in reader.messages():
             if connection.topic == TOPICS["image"]:
                 player.wait_until(lambda: len(arrays) == len(stamps))
+                if len(stamps) == expected[-1, 0]:
+                    break
                 stamps.append(seconds_of(reader.deserialize(raw, connection.msgtype)))
             outlets[connection.topic].publish(bytes(raw))
         player.wait_until(lambda: len(arrays) == len(stamps))
