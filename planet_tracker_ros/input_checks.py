@@ -88,7 +88,9 @@ class PeopleHeights:
         """Which of this frame's people could be that tall. Only a whole one can be too short."""
         too_tall = heights > PERSON_HEIGHTS[1]
         wrong = too_tall | (is_whole & (heights < PERSON_HEIGHTS[0]))
-        self.votes.extend(zip([time] * len(heights), identities, heights, strict=True))
+        self.votes.extend(
+            zip([time] * len(heights), identities.tolist(), heights.tolist(), strict=True)
+        )
         giants = [vote for vote in self.votes if vote[2] > PERSON_HEIGHTS[1]]
         self.all_wrong = len(giants) > MAJORITY * len(self.votes)
         if self.all_wrong and len({identity for _, identity, _ in giants}) == 1:

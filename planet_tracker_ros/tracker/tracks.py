@@ -40,4 +40,4 @@ class Result:
     jump: Jump | None = None  # a frame of TF has jumped, and the tracks have moved with it
     class_names: Sequence[str] = ()  # all that the detector knows
     faults: Mapping[str, str] = field(default_factory=dict)  # why output is withheld, by subject
-    mount: Pose = field(default_factory=Pose)  # the frame's
+    mount: Pose = field(default_factory=Pose)  # the optical frame, in the image's
