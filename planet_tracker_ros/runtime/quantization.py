@@ -38,7 +38,7 @@ def _quantize(model: Any, graph: Graph, path: Path) -> None:
     import nncf
     import openvino
 
-    nncf.set_log_level(logging.ERROR)
+    logging.getLogger("nncf").setLevel(logging.ERROR)
     ((_, height, width, _), _), *others = graph.inputs
     samples = [
         (pictures.dead_leaves(seed, width, height)[None], *(np.zeros(*entry) for entry in others))
