@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 from planet_tracker_ros.errors import TrackerError, first_line
 from planet_tracker_ros.shell import run_command
@@ -60,6 +61,10 @@ def main() -> int:
 
 
 def _run(threads: Threads) -> None:
+    with suppress(ImportError):
+        from tqdm import tqdm
+
+        tqdm.set_lock(threading.RLock())  # libraries use it, and its semaphore would leak at exit
     try:
         import rclpy
         from rclpy.executors import SingleThreadedExecutor
