@@ -6,7 +6,9 @@ from contextlib import contextmanager
 import pytest
 from helpers import ROOT
 
-rclpy = pytest.importorskip("rclpy", reason="rclpy has wheels only for Linux on x86_64")
+rclpy = pytest.importorskip(
+    "rclpy", reason="rclpy has wheels only for Linux on x86_64, up to Python 3.14"
+)
 
 from planet_tracker_ros.node.message_types import make, message_type, service_type
 from planet_tracker_ros.node.player import Player, node_process
