@@ -106,7 +106,7 @@ class PeopleHeights:
 
 
 def _with_sensible_depth(frame: Frame, depth: np.ndarray, max_range: float) -> tuple[Frame, str]:
-    samples = depth[::4, ::4]
+    samples = depth[::8, ::8]
     samples = samples[samples > 0]
     if not len(samples):
         return frame, ""

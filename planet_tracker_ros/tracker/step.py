@@ -167,6 +167,8 @@ class Step:
         slots = np.flatnonzero(self.visible & (ranges > 0) & (ranges <= self.settings.max_range))
         labels = self.identities.labels[self.queries.owners[slots]]
         slots = slots[np.array([class_names[label].lower() in PEOPLE for label in labels], bool)]
+        if not len(slots):
+            return slots, np.empty(0), np.empty(0, bool)
         boxes = self.boxes[slots]
         rays = camera.rays(boxes[:, :2])
         centres = rays * (ranges[slots] / np.linalg.norm(rays, axis=1))[:, None]
